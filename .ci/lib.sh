@@ -1,0 +1,44 @@
+# Shared by the scripts in this folder, each of which can also be run alone.
+
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+TOOLS=${RALPH_CI_TOOLS:-$HOME/.cache/ralph-loop-ci}
+mkdir -p "$TOOLS"
+cd "$ROOT"
+
+section() {
+  printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
+}
+
+# conda_env PACKAGE=VERSION...: prints the prefix of an environment that holds those packages.
+conda_env() {
+  local prefix
+  prefix=$TOOLS/$(printf '%s' "$*" | tr -c 'A-Za-z0-9.' '-')
+  if [[ ! -e $prefix/.complete ]]; then
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 || return
+    touch "$prefix/.complete"
+  fi
+  printf '%s\n' "$prefix"
+}
+
+# debian PACKAGE...: installs those that are missing. Their versions are the distribution's.
+debian() {
+  if ! dpkg --status "$@" >/dev/null 2>&1; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+  fi
+}
+
+# isolated [NAME=VALUE]... COMMAND...: runs with only loopback, a cleared environment and a
+# throwaway HOME. The PID namespace ends whatever the command leaves running.
+isolated() {
+  local home status=0
+  home=$(mktemp -d)
+  unshare --net --pid --fork --kill-child --mount-proc \
+    sh -c 'ip link set lo up && exec "$@"' sh \
+    env -i HOME="$home" TMPDIR="$home" LANG=C.UTF-8 PATH=/usr/bin:/bin "$@" || status=$?
+  rm -rf "$home"
+  return "$status"
+}

@@ -1,0 +1,1 @@
+//! Translates between the terminal and the engine.

@@ -1,0 +1,1 @@
+//! Settings, prompts, the loop and the user's actions. Never prints.
