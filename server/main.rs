@@ -1,1 +1,5 @@
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    host::process::helper_main().unwrap_or(ExitCode::SUCCESS)
+}

@@ -1,1 +1,3 @@
 //! Git, worktrees, supervised processes and the sandbox. Knows no stories.
+
+pub mod process;

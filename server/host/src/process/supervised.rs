@@ -1,0 +1,208 @@
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::time::Duration;
+use std::{fmt, thread};
+
+use super::clock::{AwakeClock, TICK};
+use super::{Cancel, Error, Launch, os};
+
+const CHUNK_BYTES: usize = 64 * 1024;
+
+/// With this many chunks unread, the process blocks on its pipe, so memory stays flat.
+const QUEUED_CHUNKS: usize = 8;
+
+/// How long to go on reading a pipe that some process beyond our reach holds open.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// When to end a process. Time that the computer slept does not count.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Limits {
+    pub timeout: Option<Duration>,
+    /// The longest time without output.
+    pub idle: Option<Duration>,
+}
+
+/// How a process ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+    Idle,
+    Cancelled,
+}
+
+impl Exit {
+    pub fn success(&self) -> bool {
+        *self == Exit::Code(0)
+    }
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Exit::Code(code) => write!(f, "exited with status {code}"),
+            Exit::Signal(signal) => write!(f, "was killed by signal {signal}"),
+            Exit::TimedOut => f.write_str("ran out of time"),
+            Exit::Idle => f.write_str("was silent for too long"),
+            Exit::Cancelled => f.write_str("was stopped"),
+        }
+    }
+}
+
+/// What [`Process::read`] found.
+#[derive(Debug)]
+pub enum Output {
+    Stdout(Vec<u8>),
+    Stderr(Vec<u8>),
+    /// Nothing for a moment, which lets the reader keep deadlines of its own.
+    Quiet,
+    /// The process and all that it started are gone, and their output has been read.
+    Exited(Exit),
+}
+
+enum Message {
+    Output(Output),
+    PipeClosed,
+}
+
+/// A running process. Dropping it ends the process and all that it started.
+pub struct Process {
+    tree: Arc<os::Tree>,
+    messages: Receiver<Message>,
+    input: Option<Sender<Vec<u8>>>,
+    open_pipes: u8,
+    cancel: Cancel,
+    limits: Limits,
+    clock: AwakeClock,
+    last_output: Duration,
+    stopped: Option<Exit>,
+    ended: Option<(Exit, Duration)>,
+}
+
+impl Process {
+    pub fn spawn(launch: &Launch, limits: Limits, cancel: &Cancel) -> Result<Process, Error> {
+        let (tree, pipes) = os::Tree::spawn(launch)?;
+        let tree = Arc::new(tree);
+        let (sender, messages) = mpsc::sync_channel(QUEUED_CHUNKS);
+        forward(pipes.stdout, Output::Stdout, sender.clone());
+        forward(pipes.stderr, Output::Stderr, sender.clone());
+        let (waited, exit_sender) = (Arc::clone(&tree), sender.clone());
+        thread::spawn(move || exit_sender.send(Message::Output(Output::Exited(waited.wait()))));
+        Ok(Process {
+            tree,
+            messages,
+            input: Some(feed(pipes.stdin)),
+            open_pipes: 2,
+            // A full queue wakes the reader just as well.
+            cancel: cancel.waking(move || drop(sender.try_send(Message::Output(Output::Quiet)))),
+            limits,
+            clock: AwakeClock::start(),
+            last_output: Duration::ZERO,
+            stopped: None,
+            ended: None,
+        })
+    }
+
+    /// Queues bytes for stdin without blocking.
+    pub fn write(&self, bytes: Vec<u8>) {
+        if let Some(input) = &self.input {
+            // A process need not read its input.
+            let _ = input.send(bytes);
+        }
+    }
+
+    /// Closes stdin after what is queued.
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    /// Waits a moment for what happens next, and enforces the limits meanwhile.
+    pub fn read(&mut self) -> Output {
+        let now = self.clock.elapsed();
+        match self.ended {
+            Some((exit, at)) if self.open_pipes == 0 || now > at + LINGER => {
+                return Output::Exited(exit);
+            }
+            Some(_) => {}
+            None => self.enforce_limits(now),
+        }
+        match self.messages.recv_timeout(TICK) {
+            Ok(Message::Output(Output::Exited(exit))) => {
+                self.ended = Some((self.stopped.unwrap_or(exit), self.clock.elapsed()));
+            }
+            Ok(Message::PipeClosed) => self.open_pipes -= 1,
+            Ok(Message::Output(Output::Quiet)) | Err(_) => {}
+            Ok(Message::Output(output)) => {
+                self.reset_idle();
+                return output;
+            }
+        }
+        Output::Quiet
+    }
+
+    /// Starts the idle limit over, for a process that is silent with good reason.
+    pub fn reset_idle(&mut self) {
+        self.last_output = self.clock.elapsed();
+    }
+
+    /// Begins to end the process, whose exit will be [`Exit::Cancelled`].
+    pub fn stop(&mut self) {
+        self.stop_as(Exit::Cancelled);
+    }
+
+    /// The time since the start, without the time that the computer slept.
+    pub fn elapsed(&mut self) -> Duration {
+        self.clock.elapsed()
+    }
+
+    fn enforce_limits(&mut self, now: Duration) {
+        if self.cancel.is_cancelled() {
+            self.stop_as(Exit::Cancelled);
+        } else if self.limits.timeout.is_some_and(|limit| now >= limit) {
+            self.stop_as(Exit::TimedOut);
+        } else if self.limits.idle.is_some_and(|limit| now - self.last_output >= limit) {
+            self.stop_as(Exit::Idle);
+        }
+    }
+
+    fn stop_as(&mut self, exit: Exit) {
+        if self.stopped.is_none() {
+            self.stopped = Some(exit);
+            self.tree.stop();
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        while self.ended.is_none() {
+            self.stop();
+            self.read();
+        }
+    }
+}
+
+fn forward(
+    mut pipe: impl Read + Send + 'static,
+    output: fn(Vec<u8>) -> Output,
+    sender: SyncSender<Message>,
+) {
+    thread::spawn(move || {
+        let mut buffer = vec![0; CHUNK_BYTES];
+        loop {
+            match pipe.read(&mut buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => return sender.send(Message::PipeClosed),
+                Ok(length) => sender.send(Message::Output(output(buffer[..length].to_vec())))?,
+            }
+        }
+    });
+}
+
+fn feed(mut pipe: impl Write + Send + 'static) -> Sender<Vec<u8>> {
+    let (sender, queue) = mpsc::channel::<Vec<u8>>();
+    thread::spawn(move || queue.iter().try_for_each(|bytes| pipe.write_all(&bytes)));
+    sender
+}
