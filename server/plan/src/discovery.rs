@@ -1,0 +1,206 @@
+//! Which files are plans, judged by their paths alone.
+//!
+//! Paths are relative to the repository's root, with `/` between their parts.
+
+use crate::words::is_listed;
+
+/// How likely a file is to be the plan that the user means. The best sorts first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    /// Two files of the same standing are rivals: only the user can choose between them.
+    pub standing: Standing,
+    depth: usize,
+    name: Name,
+}
+
+/// What a path says about a file. The best sorts first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// A name that only plans have, such as `prd.json`.
+    Live,
+    /// A name that other documents have too, such as `PRD.md`. It is a plan if it has stories.
+    Weak,
+    /// An archive, a template or an example.
+    Shelved,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Name {
+    Usual,
+    Variant,
+    Shared,
+}
+
+const SHELVES: &str = "archive archives archived template templates example examples sample \
+    samples fixture fixtures testdata backup backups bak old completed done";
+const PLAN_FOLDERS: &str = "plans plan prds prd tasks specs";
+const TOOL_FOLDERS: &str = "scripts docs doc agent agents chief claude planning specify";
+const MAX_FOLDER_DEPTH: usize = 4;
+
+/// The rank of the file at `path`, or `None` if its name is not a plan's.
+pub fn rank(path: &str) -> Option<Rank> {
+    let path = Parts::of(path);
+    let name = path.plan_name()?;
+    let in_tests = path.folders.iter().any(|folder| is_listed("test tests node_modules", folder));
+    let shelved_name = path.stem.split('-').any(|word| is_listed(SHELVES, word));
+    let standing = if in_tests || shelved_name || path.folders.iter().any(|f| is_listed(SHELVES, f))
+    {
+        Standing::Shelved
+    } else if name == Name::Shared {
+        Standing::Weak
+    } else {
+        Standing::Live
+    };
+    Some(Rank { standing, depth: path.folders.len(), name })
+}
+
+/// Whether a search for plans should enter the folder `dir`. The root is the empty path.
+///
+/// It enters every folder at the top, and below that only those that plans are kept in.
+pub fn may_hold_plans(dir: &str) -> bool {
+    const NEVER: &str = "git hg svn node_modules target vendor dist build out venv cache next \
+        __pycache__ coverage worktrees";
+    let folders = folders(dir);
+    let keeps_plans = |folder: &String| {
+        folder.contains("ralph")
+            || is_listed(PLAN_FOLDERS, folder)
+            || is_listed(TOOL_FOLDERS, folder)
+    };
+    let holds_one_folder_per_plan =
+        |folder: &String| folder.contains("ralph") || is_listed(PLAN_FOLDERS, folder);
+    let promising = match &folders[..] {
+        [] | [_] => true,
+        [.., parent, folder] => keeps_plans(folder) || holds_one_folder_per_plan(parent),
+    };
+    promising && folders.len() <= MAX_FOLDER_DEPTH && !folders.iter().any(|f| is_listed(NEVER, f))
+}
+
+/// Whether the file is named as progress logs are.
+pub fn is_progress_log(path: &str) -> bool {
+    let Parts { stem, extension, .. } = Parts::of(path);
+    is_listed("txt md", &extension) && has_affix(&stem, "progress")
+}
+
+/// Whether the file is a plan that by custom is the agent's own notebook.
+pub fn is_agent_notebook(path: &str) -> bool {
+    let Parts { stem, extension, .. } = Parts::of(path);
+    extension == "md" && (has_affix(&stem, "implementation-plan") || has_affix(&stem, "fix-plan"))
+}
+
+/// A path in lower case, with no leading `@` or `.` on its parts and only `-` inside its stem.
+struct Parts {
+    folders: Vec<String>,
+    stem: String,
+    extension: String,
+}
+
+impl Parts {
+    fn of(path: &str) -> Self {
+        let (dir, file) = path.rsplit_once('/').unwrap_or(("", path));
+        let file = file.trim_start_matches(['@', '.']).to_lowercase();
+        let (stem, extension) = file.rsplit_once('.').unwrap_or((&file, ""));
+        let stem = stem.replace(['_', '.', ' '], "-");
+        Self { folders: folders(dir), stem, extension: extension.to_owned() }
+    }
+
+    fn plan_name(&self) -> Option<Name> {
+        let stem = self.stem.as_str();
+        let among_ralph = self.folders.iter().any(|folder| folder.contains("ralph"));
+        let in_plans = self.folders.iter().rev().take(2).any(|f| is_listed("plans prds", f));
+        let (usual, shared) = match self.extension.as_str() {
+            "json" | "jsonc" => ("prd feature-list", "plan stories user-stories"),
+            "md" | "markdown" => ("implementation-plan fix-plan ralph-tasks", "plan tasks todo"),
+            _ => return None,
+        };
+        let is_markdown = self.extension.starts_with('m');
+        if has_affix(stem, "schema")
+            || has_affix(stem, "progress")
+            || has_affix(stem, "prompt") && is_markdown
+        {
+            None
+        } else if is_listed(usual, stem) || (among_ralph && stem == "tasks") {
+            Some(Name::Usual)
+        } else if usual.split(' ').any(|name| has_affix(stem, name)) {
+            Some(Name::Variant)
+        } else if is_listed(shared, stem)
+            || has_affix(stem, "prd")
+            || (stem == "tasks" && self.folders.last().is_none_or(|f| !is_listed("vscode zed", f)))
+            || (is_markdown && in_plans && !is_listed("readme agents claude index", stem))
+        {
+            Some(Name::Shared)
+        } else {
+            None
+        }
+    }
+}
+
+fn folders(dir: &str) -> Vec<String> {
+    let names = dir.split('/').map(|name| name.trim_start_matches(['.', '@']));
+    names.filter(|name| !name.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// Whether `stem` is `name`, or has it as its first or last words.
+fn has_affix(stem: &str, name: &str) -> bool {
+    stem.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+        || stem.strip_suffix(name).is_some_and(|rest| rest.ends_with('-'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_standing(expected: Option<Standing>, paths: &str) {
+        for path in paths.split_whitespace() {
+            assert_eq!(rank(path).map(|rank| rank.standing), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn names_give_a_standing() {
+        assert_standing(
+            Some(Standing::Live),
+            "prd.json PRD.JSON scripts/ralph/prd.json @fix_plan.md .ralph/tasks.json \
+             prd-auth.json auth-prd.json feature_list.json .ralph/ralph-tasks.md \
+             IMPLEMENTATION_PLAN.md",
+        );
+        assert_standing(
+            Some(Standing::Weak),
+            "PRD.md docs/plans/login.md specs/002-login/tasks.md .chief/prds/site/prd.md TODO.md",
+        );
+        assert_standing(
+            Some(Standing::Shelved),
+            "archive/2026-01-02-login/prd.json templates/prd.json prd.example.json \
+             plans/prd-archive-1.json tests/data/prd.json docs/plans/completed/login.md",
+        );
+        assert_standing(
+            None,
+            "README.md package.json .vscode/tasks.json prd.schema.json prd.json.example \
+             PROMPT_plan.md plans/progress.md docs/plans/README.md",
+        );
+    }
+
+    #[test]
+    fn the_nearest_usual_name_is_best() {
+        let paths = ["prd.json", "prd-auth.json", "ralph/prd.json", "PRD.md", "archive/prd.json"];
+        assert!(paths.map(rank).is_sorted_by(|a, b| a < b));
+    }
+
+    #[test]
+    fn the_search_stays_out_of_source_trees() {
+        for dir in ["", "web", "scripts/ralph", ".chief/prds/site", "specs/002-login", "web/.ralph"]
+        {
+            assert!(may_hold_plans(dir), "{dir}");
+        }
+        for dir in [".git", "node_modules", "src/parser", "docs/api", "target/ralph"] {
+            assert!(!may_hold_plans(dir), "{dir}");
+        }
+    }
+
+    #[test]
+    fn logs_and_notebooks_are_known_by_name() {
+        assert!(is_progress_log(".ralph/progress.md") && is_progress_log("claude-progress.txt"));
+        assert!(!is_progress_log("src/progress.rs"));
+        assert!(is_agent_notebook("@fix_plan.md") && is_agent_notebook("x/implementation-plan.md"));
+        assert!(!is_agent_notebook("PRD.md"));
+    }
+}

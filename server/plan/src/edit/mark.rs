@@ -1,0 +1,325 @@
+//! Sets a story's mark, by changing the signs that it has or adding one like its neighbours'.
+
+use crate::json::keys::Role;
+use crate::json::{syntax, write};
+use crate::sign::{Sign, SignKind, State};
+use crate::{Edit, Format, Mark, Plan, Shape, Story, text, words};
+
+/// Marks a story done.
+pub fn mark_done(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
+    if story.mark == Mark::Done {
+        return Vec::new();
+    }
+    Marker { text, plan, story }.done()
+}
+
+/// Clears whatever marks a story as done, blocked or deferred.
+///
+/// A story that stands in a section such as "Optional" stays deferred until it is moved.
+pub fn reopen(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
+    Marker { text, plan, story }.open(Steps::Keep)
+}
+
+/// Reopens a story and clears the ticks of its steps.
+pub fn reopen_with_steps(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
+    Marker { text, plan, story }.open(Steps::Clear)
+}
+
+/// Sets aside a story that is open or blocked, so that it keeps no run going.
+pub fn defer(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
+    if matches!(story.mark, Mark::Done | Mark::Deferred) {
+        return Vec::new();
+    }
+    Marker { text, plan, story }.deferred()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Steps {
+    Keep,
+    Clear,
+}
+
+pub(crate) struct Marker<'a> {
+    pub text: &'a str,
+    pub plan: &'a Plan,
+    pub story: &'a Story,
+}
+
+impl Marker<'_> {
+    /// Makes every sign say done.
+    pub(crate) fn done(&self) -> Vec<Edit> {
+        let story = self.story;
+        let Some(deciding) = story.deciding_sign() else { return self.add_done_sign() };
+        if deciding.kind == SignKind::Tag && story.is_done_by_default() {
+            let tags = story.signs.iter().filter(|sign| sign.kind == SignKind::Tag);
+            return self.remove(&tags.collect::<Vec<_>>());
+        }
+        let is_remark = |sign: &Sign| sign.kind == SignKind::Tag && sign != deciding;
+        let stale = story.signs.iter().filter(|sign| {
+            sign.says != State::Done && sign.kind != SignKind::Hold && !is_remark(sign)
+        });
+        stale.map(|sign| self.reword(sign, State::Done)).collect()
+    }
+
+    pub(crate) fn open(&self, steps: Steps) -> Vec<Edit> {
+        let story = self.story;
+        // Reopening a done story undoes just that: an optional story is optional again.
+        let is_stale = |sign: &&Sign| match story.mark {
+            Mark::Done => sign.says == State::Done,
+            _ => !sign.says.is_open(),
+        };
+        let has_boxes = story.boxes().next().is_some();
+        let needs_sign = story.is_done_by_default() && !(has_boxes && steps == Steps::Clear);
+        let (removed, reworded): (Vec<&Sign>, Vec<&Sign>) =
+            story.signs.iter().filter(is_stale).partition(|sign| match sign.kind {
+                SignKind::Checkbox => false,
+                SignKind::Hold => !self.is_switch(sign),
+                SignKind::Tag if story.deciding_sign() != Some(sign) => true,
+                _ if needs_sign => false,
+                SignKind::Tag => self.plan.habits.example(SignKind::Tag, State::Open).is_none(),
+                kind => self.plan.habits.omits_when_open(kind) && self.stands_where_added(sign),
+            });
+        let mut edits = self.remove(&removed);
+        edits.extend(reworded.into_iter().map(|sign| self.reword(sign, State::Open)));
+        let is_done_without_sign = story.deciding_sign().is_none() && story.mark == Mark::Done;
+        if steps == Steps::Clear || (is_done_without_sign && has_boxes) {
+            edits.extend(self.tick_steps(State::Open, |_| true));
+        } else if is_done_without_sign {
+            edits.push(self.add_tag(State::Open));
+        }
+        if steps == Steps::Clear && is_done_without_sign && !has_boxes {
+            edits.push(self.add_tag(State::Open));
+        }
+        edits
+    }
+
+    fn deferred(&self) -> Vec<Edit> {
+        let story = self.story;
+        let status = story.sign(SignKind::Status);
+        let blocks =
+            story.signs.iter().filter(|sign| sign.says == State::Blocked && Some(*sign) != status);
+        let mut edits: Vec<Edit> = Vec::new();
+        for sign in blocks {
+            match sign.kind {
+                SignKind::Tag => edits.push(Edit::delete(sign.whole.clone())),
+                _ => edits.push(self.reword(sign, State::Open)),
+            }
+        }
+        match (status, self.plan.format) {
+            (Some(status), _) => edits.push(self.reword(status, State::Deferred)),
+            (None, Format::Markdown) => {
+                edits.push(Edit::insert(self.end_of_title(), " (deferred)"))
+            }
+            (None, Format::Json) => {
+                let object = syntax::value_at(self.text, &story.head);
+                edits.extend(match write::member_with_role(&object, Role::Skipped) {
+                    Some(member) => vec![Edit::replace(member.value.span(), "true")],
+                    None => self.add_members(&[("skipped", "true".to_owned())]),
+                });
+            }
+        }
+        edits
+    }
+
+    /// Whether marking the story done again would put this sign back in the same place.
+    fn stands_where_added(&self, sign: &Sign) -> bool {
+        match self.plan.format {
+            Format::Markdown => sign.whole.start == self.story.head.end,
+            Format::Json => {
+                let object = syntax::value_at(self.text, &self.story.head);
+                let is_sign =
+                    |span: &crate::Span| self.story.signs.iter().any(|sign| sign.whole == *span);
+                object.entries().all(|(span, _)| span.start < sign.whole.start || is_sign(&span))
+            }
+        }
+    }
+
+    /// Whether a hold is a `"blocked": true` that reads well as `false`. A deferral is removed.
+    fn is_switch(&self, sign: &Sign) -> bool {
+        sign.says == State::Blocked && &self.text[sign.span.clone()] == "true"
+    }
+
+    /// Sets the ticks of the criteria that `wanted` picks by index.
+    pub(crate) fn tick_steps(&self, state: State, wanted: impl Fn(usize) -> bool) -> Vec<Edit> {
+        let ticks = self.story.criteria.iter().enumerate().filter(|(index, _)| wanted(*index));
+        let ticks = ticks.filter_map(|(_, criterion)| criterion.tick.as_ref());
+        let stale = ticks.filter(|tick| tick.done != (state == State::Done));
+        stale
+            .map(|tick| {
+                let word = match self.plan.format {
+                    Format::Markdown => self.word(SignKind::Checkbox, state, ""),
+                    Format::Json => flag_like(&self.text[tick.span.clone()], state),
+                };
+                Edit::replace(tick.span.clone(), word)
+            })
+            .collect()
+    }
+
+    fn reword(&self, sign: &Sign, state: State) -> Edit {
+        let old = &self.text[sign.span.clone()];
+        let gap = if old.is_empty() && sign.kind == SignKind::Status { " " } else { "" };
+        Edit::replace(sign.span.clone(), gap.to_owned() + &self.word(sign.kind, state, old))
+    }
+
+    /// How this file says `state` with a sign of this kind, in place of `old`.
+    pub(crate) fn word(&self, kind: SignKind, state: State, old: &str) -> String {
+        let habits = &self.plan.habits;
+        let example = |state| habits.example(kind, state).map(|sign| &self.text[sign.span.clone()]);
+        let usual = match state {
+            State::Done => "done",
+            State::Deferred => "deferred",
+            _ => "pending",
+        };
+        // A file whose open stories all say "active" has no other word for open.
+        let known = example(state).filter(|word| !word.is_empty()).or_else(|| {
+            example(State::InProgress)
+                .filter(|word| state == State::Open && word.contains("active"))
+        });
+        match (kind, known) {
+            (SignKind::Flag | SignKind::Hold, _) => flag_like(old, state),
+            (SignKind::Checkbox, _) if state != State::Done => " ".to_owned(),
+            (SignKind::Tag, Some(word)) if is_emoji(word) == is_emoji(old) || old.is_empty() => {
+                word.to_owned()
+            }
+            (SignKind::Checkbox | SignKind::Status, Some(word)) => word.to_owned(),
+            (SignKind::Checkbox, None) => "x".to_owned(),
+            (SignKind::Tag, _) if is_emoji(old) || old.is_empty() => {
+                if state == State::Done { "✅" } else { "⬜" }.to_owned()
+            }
+            (SignKind::Tag, _) => {
+                let is_letter = |c: char| c.is_alphabetic();
+                let word = old.trim_matches(|c| !is_letter(c));
+                let word_at = text::span_of(old, word);
+                [&old[..word_at.start], &words::in_case_of(word, usual), &old[word_at.end..]]
+                    .concat()
+            }
+            (SignKind::Status, None) => match self.plan.format {
+                Format::Json => write::string(&words::in_case_of(old, usual)),
+                Format::Markdown => words::in_case_of(old, usual),
+            },
+        }
+    }
+
+    fn remove(&self, signs: &[&Sign]) -> Vec<Edit> {
+        match self.plan.format {
+            _ if signs.is_empty() => Vec::new(),
+            Format::Markdown => signs.iter().map(|sign| Edit::delete(sign.whole.clone())).collect(),
+            Format::Json => {
+                let object = syntax::value_at(self.text, &self.story.head);
+                write::remove_entries(self.text, &object, |span| {
+                    signs.iter().any(|sign| sign.whole == *span)
+                })
+            }
+        }
+    }
+
+    fn add_done_sign(&self) -> Vec<Edit> {
+        let (story, habits) = (self.story, &self.plan.habits);
+        if self.plan.format == Format::Json {
+            let members = self.mark_members(State::Done);
+            let members: Vec<(&str, String)> =
+                members.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
+            return self.add_members(&members);
+        }
+        let status = habits.any_example(SignKind::Status).filter(|_| story.shape == Shape::Heading);
+        let has_tags = habits.example(SignKind::Tag, State::Done).is_some();
+        let has_boxes = story.boxes().next().is_some();
+        if story.shape != Shape::Heading || (has_tags && status.is_none()) {
+            return vec![self.add_tag(State::Done)];
+        }
+        // Ticking the rest of a partly ticked story could not be undone exactly.
+        if has_boxes && status.is_none() && !story.boxes().any(|done| done) {
+            return self.tick_steps(State::Done, |_| true);
+        }
+        let eol = text::line_end(self.text);
+        let label = status.map_or(format!("{eol}**Status:** "), |status| {
+            let label =
+                self.text[status.whole.start..status.span.start].trim_end_matches(['*', '`', '_']);
+            format!("{} ", label.trim_end())
+        });
+        let word = self.word(
+            SignKind::Status,
+            State::Done,
+            status.map_or("", |s| &self.text[s.span.clone()]),
+        );
+        vec![Edit::insert(story.head.end, label + &word)]
+    }
+
+    /// The members with which this file's stories say `state`. With no example, `passes`.
+    pub(crate) fn mark_members(&self, state: State) -> Vec<(String, String)> {
+        let examples =
+            [SignKind::Flag, SignKind::Status].map(|kind| self.plan.habits.any_example(kind));
+        let mut members: Vec<(String, String)> = (examples.into_iter().flatten())
+            .map(|sign| {
+                let key = syntax::value_at(self.text, &sign.whole).text().unwrap_or_default();
+                (key, self.word(sign.kind, state, &self.text[sign.span.clone()]))
+            })
+            .collect();
+        if members.is_empty() {
+            members.push(("passes".to_owned(), flag_like("", state)));
+        }
+        members
+    }
+
+    fn add_members(&self, members: &[(&str, String)]) -> Vec<Edit> {
+        let object = syntax::value_at(self.text, &self.story.head);
+        let members =
+            members.iter().map(|(key, value)| write::member(self.text, &object, key, value));
+        write::append(self.text, &object, &members.collect::<Vec<_>>())
+    }
+
+    /// Puts a tag where the file has its tags. With none, before a bullet's text or after a heading's.
+    fn add_tag(&self, state: State) -> Edit {
+        let word = self.word(SignKind::Tag, state, "");
+        let example = self.plan.habits.example(SignKind::Tag, state);
+        let leads = example
+            .map_or(self.story.shape == Shape::Bullet, |tag| tag.whole.start == tag.span.start);
+        if leads {
+            let content =
+                crate::markdown::lines::classify(&self.text[self.story.head.clone()]).content;
+            Edit::insert(text::span_of(self.text, content).start, word + " ")
+        } else {
+            let follows_heading = example.is_some_and(|tag| {
+                self.story.shape == Shape::Heading
+                    && !self.text[text::start_of_line(self.text, tag.span.start)..].starts_with('#')
+            });
+            let first_line = self.end_of_first_body_line().filter(|_| follows_heading);
+            Edit::insert(first_line.unwrap_or_else(|| self.end_of_title()), format!(" {word}"))
+        }
+    }
+
+    /// The end of the line under a heading, if a tag there would be read.
+    fn end_of_first_body_line(&self) -> Option<usize> {
+        let body = &self.text[self.story.head.end..self.story.span.end];
+        let line = body.trim_start().split(['\n', '\r']).next()?.trim_end();
+        let is_prose = !line.is_empty()
+            && !line.starts_with(['`', '~'])
+            && self.story.description.starts_with(line);
+        is_prose.then(|| text::span_of(self.text, line).end)
+    }
+
+    fn end_of_title(&self) -> usize {
+        let line = crate::markdown::lines::classify(&self.text[self.story.head.clone()]);
+        text::span_of(self.text, crate::markdown::title::without_comment(line.content)).end
+    }
+}
+
+fn is_emoji(word: &str) -> bool {
+    words::leading_emoji(word).is_some()
+}
+
+/// A JSON value that says `state` the way that `old` says something else.
+fn flag_like(old: &str, state: State) -> String {
+    let inner = old.trim_matches('"');
+    let (yes, no) = match inner.to_ascii_lowercase().as_str() {
+        "0" | "1" => ("1", "0"),
+        "yes" | "no" => ("yes", "no"),
+        "true" | "false" => ("true", "false"),
+        word if words::state(word).is_some_and(|says| says == State::Done || says.is_open()) => {
+            ("done", "pending")
+        }
+        _ => return (state == State::Done).to_string(),
+    };
+    let word = words::in_case_of(inner, if state == State::Done { yes } else { no });
+    if inner.len() < old.len() { write::string(&word) } else { word }
+}

@@ -1,0 +1,10 @@
+//! Plans in JSON.
+
+pub(crate) mod keys;
+mod read;
+mod story;
+pub(crate) mod syntax;
+pub(crate) mod tree;
+pub(crate) mod write;
+
+pub(crate) use read::{read, story_lists};

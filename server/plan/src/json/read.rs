@@ -1,0 +1,165 @@
+//! Finds the stories in a JSON document, and what it says about all of them.
+
+use super::keys::{self, Role, TopRole};
+use super::story::StoryReader;
+use super::syntax;
+use super::tree::{Kind, Value};
+use crate::flaw::FlawKind;
+use crate::{Plan, text, words};
+
+pub(crate) fn read(text: &str, plan: &mut Plan) {
+    if syntax::skip_trivia(text, text::start(text)) == text.len() {
+        return plan.flag_no_stories(0..0, "the file is empty");
+    }
+    let (root, flaws) = syntax::parse(text);
+    plan.flaws = flaws;
+    let holder = holder(&root);
+    read_header(&root, plan);
+    if holder.start != root.start {
+        read_header(holder, plan);
+    }
+    let lists = story_lists(&root);
+    let mut reader = StoryReader::new(plan);
+    for list in &lists {
+        read_list(list, None, &mut reader);
+    }
+    if plan.stories.is_empty() {
+        let cause = match lists.first() {
+            Some(list) if list.entries().next().is_none() => "its list of stories is empty",
+            Some(_) => {
+                "each story must be an object, such as {\"title\": \"…\", \"passes\": false}"
+            }
+            None => "it has no list named `userStories`, `stories`, `tasks` or `features`",
+        };
+        let start = lists.first().map_or(root.start, |list| list.start);
+        plan.flag_no_stories(start..text.ceil_char_boundary(start + 1), cause);
+    }
+}
+
+/// The arrays or maps that hold the document's stories, or groups of them, in file order.
+pub(crate) fn story_lists<'v, 'a>(root: &'v Value<'a>) -> Vec<&'v Value<'a>> {
+    if root.is_array() { vec![root] } else { lists_in(holder(root)) }
+}
+
+/// The object that has the lists: the root, or a wrapper such as `prd` just inside it.
+fn holder<'v, 'a>(root: &'v Value<'a>) -> &'v Value<'a> {
+    let has_list = |object: &&Value| {
+        let mut keys = object.members().iter().map(|member| member.key());
+        keys.any(|key| keys::list_rank(&key).is_some() || keys::is_grouping(&key))
+    };
+    let wrappers = root.members().iter().map(|member| &member.value);
+    std::iter::once(root).chain(wrappers).find(has_list).unwrap_or(root)
+}
+
+/// Every list whose entries carry marks. Failing that, the one with the likeliest name.
+fn lists_in<'v, 'a>(object: &'v Value<'a>) -> Vec<&'v Value<'a>> {
+    let has = |list: &Value, test: fn(Role) -> bool| list.entries().any(|(_, e)| has_key(e, test));
+    let has_groups = |list: &Value| list.entries().any(|(_, entry)| inner_list(entry).is_some());
+    let mut marked = Vec::new();
+    let mut named = Vec::new();
+    for member in object.members() {
+        let (key, list) = (member.key(), &member.value);
+        let rank = match keys::is_grouping(&key) {
+            true => has_groups(list).then_some(usize::MAX),
+            false => keys::list_rank(&key).filter(|_| list.is_array() || list.is_object()),
+        };
+        let is_checks = keys::top_role(&key).is_some() || key.eq_ignore_ascii_case("gates");
+        let holds_work = match rank {
+            Some(_) => has(list, Role::is_mark) || has_groups(list),
+            None => !is_checks && !keys::is_grouping(&key) && has(list, Role::is_flag),
+        };
+        if holds_work {
+            marked.push(list);
+        }
+        let lacks_objects = !list.entries().any(|(_, entry)| entry.is_object());
+        named.extend(rank.map(|rank| ((lacks_objects, rank), list)));
+    }
+    if marked.is_empty() {
+        marked.extend(named.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, list)| list));
+    }
+    if marked.is_empty() {
+        // Phases that hold no stories are the stories.
+        let phases = object.members().iter().filter(|member| keys::is_grouping(&member.key()));
+        marked.extend(phases.map(|member| &member.value).filter(|list| has(list, Role::is_mark)));
+    }
+    marked
+}
+
+fn has_key(object: &Value, test: fn(Role) -> bool) -> bool {
+    object.members().iter().any(|member| keys::role(&member.key()).is_some_and(test))
+}
+
+/// The stories inside `entry`, if it is a phase or an epic rather than a story with subtasks.
+fn inner_list<'v, 'a>(entry: &'v Value<'a>) -> Option<&'v Value<'a>> {
+    let holds_objects = |list: &Value| list.entries().next().is_some_and(|(_, e)| e.is_object());
+    let list = (entry.members().iter())
+        .filter(|member| holds_objects(&member.value))
+        .find(|member| keys::list_rank(&member.key()).is_some())?;
+    let has_flags = |value: &Value| has_key(value, Role::is_flag);
+    (!has_flags(entry) || list.value.entries().any(|(_, e)| has_flags(e))).then_some(&list.value)
+}
+
+fn read_list(list: &Value, section: Option<&str>, reader: &mut StoryReader) {
+    reader.plan.stories.reserve(list.entries().count());
+    for (index, (span, entry)) in list.entries().enumerate() {
+        let key = list.members().get(index);
+        if let Some(inner) = inner_list(entry) {
+            let mut names = entry.members().iter();
+            let name =
+                names.find(|m| matches!(keys::role(&m.key()), Some(Role::Title | Role::Name)));
+            read_list(inner, name.and_then(|name| name.value.text()).as_deref(), reader);
+        } else if entry.is_object() {
+            let is_empty_group = section.is_none()
+                && !has_key(entry, Role::is_flag)
+                && entry.members().iter().any(|member| {
+                    member.value.raw == "[]" && keys::list_rank(&member.key()).is_some()
+                });
+            if !is_empty_group {
+                reader.read(entry, key, section);
+            }
+        } else if key.is_none() && !matches!(entry.kind, Kind::Null) {
+            let kind = FlawKind::WrongType { what: "a story".to_owned(), expected: "an object" };
+            reader.plan.flag(span, kind);
+        }
+    }
+}
+
+fn read_header(object: &Value, plan: &mut Plan) {
+    for member in object.members() {
+        let (key, value) = (member.key(), &member.value);
+        match keys::top_role(&key) {
+            Some(TopRole::Name) => plan.name = plan.name.take().or_else(|| value.text()),
+            Some(TopRole::Description) => {
+                plan.description = plan.description.take().or_else(|| value.text());
+            }
+            Some(TopRole::Branch) if matches!(value.kind, Kind::String | Kind::Null) => {
+                plan.branch_name = value.text();
+                plan.branch_span = Some(value.inner_span());
+            }
+            Some(TopRole::Branch) => {
+                let kind = FlawKind::WrongType { what: format!("`{key}`"), expected: "a string" };
+                plan.flag(value.span(), kind);
+            }
+            Some(TopRole::Checks) => collect_commands(value, &mut plan.checks),
+            None => {
+                let is_present = |name: &&str| object.members().iter().any(|m| m.key() == *name);
+                let meant = keys::meant(&key, keys::TOP_KEYS).filter(|name| !is_present(name));
+                if let Some(meant) = meant.filter(|_| keys::list_rank(&key).is_none()) {
+                    plan.flag(member.key_span(), FlawKind::MisspeltKey { key: key.into(), meant });
+                }
+            }
+        }
+    }
+}
+
+/// The strings in `value`, at any depth, that are plainly commands.
+fn collect_commands(value: &Value, commands: &mut Vec<String>) {
+    if matches!(value.kind, Kind::String) {
+        // A lone word such as "test" is the name of a check, unless it is a tool's own.
+        let is_name = |text: &str| words::is_listed("test true false go task env diff", text);
+        commands.extend(value.text().filter(|text| words::is_command(text) && !is_name(text)));
+    }
+    for (_, entry) in value.entries() {
+        collect_commands(entry, commands);
+    }
+}

@@ -1,0 +1,124 @@
+//! JSON values that know where they stand. Strings are decoded only when asked for.
+
+use std::borrow::Cow;
+
+use crate::Span;
+
+#[derive(Debug)]
+pub(crate) struct Value<'a> {
+    pub start: usize,
+    pub raw: &'a str,
+    pub kind: Kind<'a>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind<'a> {
+    /// `null`, or a value that is missing or unreadable.
+    Null,
+    Bool,
+    Number,
+    String,
+    Array(Box<[Value<'a>]>),
+    Object(Box<[Member<'a>]>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Member<'a> {
+    pub start: usize,
+    /// With its quotes.
+    pub raw_key: &'a str,
+    pub value: Value<'a>,
+}
+
+impl<'a> Member<'a> {
+    pub(crate) fn key(&self) -> Cow<'a, str> {
+        unescape(unquoted(self.raw_key))
+    }
+
+    pub(crate) fn key_span(&self) -> Span {
+        inner_span(self.start, self.raw_key)
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.start..self.value.span().end
+    }
+}
+
+impl<'a> Value<'a> {
+    pub(crate) fn span(&self) -> Span {
+        self.start..self.start + self.raw.len()
+    }
+
+    /// The span without a string's quotes.
+    pub(crate) fn inner_span(&self) -> Span {
+        inner_span(self.start, self.raw)
+    }
+
+    /// A string, number or Boolean as text.
+    pub(crate) fn scalar(&self) -> Option<Cow<'a, str>> {
+        match self.kind {
+            Kind::String => Some(unescape(unquoted(self.raw))),
+            Kind::Number | Kind::Bool => Some(self.raw.into()),
+            _ => None,
+        }
+    }
+
+    /// A scalar's text without surrounding space, unless that leaves nothing.
+    pub(crate) fn text(&self) -> Option<String> {
+        let scalar = self.scalar()?;
+        Some(scalar.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn is_object(&self) -> bool {
+        matches!(self.kind, Kind::Object(_))
+    }
+
+    pub(crate) fn is_array(&self) -> bool {
+        matches!(self.kind, Kind::Array(_))
+    }
+
+    /// Empty for anything but an object.
+    pub(crate) fn members(&self) -> &[Member<'a>] {
+        match &self.kind {
+            Kind::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    /// An array's elements. Any other value but `null` is a list of itself.
+    pub(crate) fn as_list(&self) -> &[Value<'a>] {
+        match &self.kind {
+            Kind::Array(elements) => elements,
+            Kind::Null => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The values directly inside an array or object, each with its span from any key on.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Span, &Value<'a>)> {
+        let elements = if self.is_array() { self.as_list() } else { &[] };
+        let members = self.members().iter().map(|member| (member.span(), &member.value));
+        elements.iter().map(|element| (element.span(), element)).chain(members)
+    }
+}
+
+fn unquoted(raw: &str) -> &str {
+    match raw.chars().next() {
+        Some(quote @ ('"' | '\'')) => raw[1..].strip_suffix(quote).unwrap_or(&raw[1..]),
+        _ => raw,
+    }
+}
+
+fn inner_span(start: usize, raw: &str) -> Span {
+    let inner = crate::text::span_of(raw, unquoted(raw));
+    start + inner.start..start + inner.end
+}
+
+/// An escape that JSON does not have stays as it is written.
+fn unescape(raw: &str) -> Cow<'_, str> {
+    if !raw.contains('\\') {
+        return raw.into();
+    }
+    let strict = serde_json::from_str::<String>(&format!("\"{raw}\""));
+    strict.unwrap_or_else(|_| raw.replace("\\\"", "\"").replace("\\\\", "\\")).into()
+}

@@ -1,0 +1,9 @@
+//! Plans in Markdown.
+
+pub(crate) mod body;
+pub(crate) mod lines;
+mod read;
+pub(crate) mod sections;
+pub(crate) mod title;
+
+pub(crate) use read::read;

@@ -1,0 +1,218 @@
+//! The one model that every dialect is read into.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::flaw::{Flaw, FlawKind};
+use crate::sign::{Habits, Sign, State};
+use crate::{Finding, MAX_BYTES, Span, identity, json, markdown};
+
+/// The syntax of a plan file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Format {
+    Json,
+    Markdown,
+}
+
+impl Format {
+    /// JSON for `.json`, `.jsonc` and `.json5` in any letter case, otherwise Markdown.
+    pub fn of(path: &Path) -> Self {
+        let extension = path.extension().unwrap_or_default();
+        if ["json", "jsonc", "json5"].iter().any(|json| extension.eq_ignore_ascii_case(json)) {
+            Self::Json
+        } else {
+            Self::Markdown
+        }
+    }
+}
+
+/// What the plan says about a story. Marks for work in progress count as open.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Mark {
+    #[default]
+    Open,
+    Done,
+    Blocked,
+    /// Optional, skipped or meant for a person.
+    Deferred,
+}
+
+/// How a story is written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Shape {
+    /// A JSON object.
+    #[default]
+    Object,
+    /// A list item with a checkbox.
+    Checkbox,
+    /// A heading and the section under it.
+    Heading,
+    /// A list item with no checkbox.
+    Bullet,
+}
+
+/// An acceptance criterion or a step of a story.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Criterion {
+    pub text: String,
+    pub span: Span,
+    /// Its own checkbox or flag, if it has one.
+    pub tick: Option<Tick>,
+}
+
+/// The checkbox or flag of a criterion.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Tick {
+    pub done: bool,
+    /// The inside of the checkbox, or the JSON value.
+    pub span: Span,
+}
+
+/// A story that must be done first.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dependency {
+    /// The id of the story that it names, or the text as written if it names none.
+    pub id: String,
+    /// The name as written, without quotes.
+    pub span: Span,
+    /// Whether it stands where people also write prose or the names of packages.
+    pub(crate) tentative: bool,
+}
+
+/// One unit of work.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Story {
+    /// Unique in the plan: a slug of the title where none is written, with a suffix on repeats.
+    pub id: String,
+    pub title: String,
+    pub description: String,
+    pub notes: String,
+    pub criteria: Vec<Criterion>,
+    /// The story's own checks, as shell commands.
+    pub verify: Vec<String>,
+    pub depends_on: Vec<Dependency>,
+    pub mark: Mark,
+    /// Lower goes first. `critical`, `high`, `medium` and `low` are 0 to 3.
+    pub priority: Option<f64>,
+    /// The kind of agent that this story asks for.
+    pub agent: Option<String>,
+    /// The model that this story asks for.
+    pub model: Option<String>,
+    /// The heading or phase that it stands under.
+    pub section: Option<String>,
+    pub shape: Shape,
+    pub span: Span,
+    /// The title as written, without quotes.
+    pub title_span: Span,
+    /// The id as written, without quotes. `None` when the id is a slug.
+    pub id_span: Option<Span>,
+    /// The JSON object without the key of a map, or the first line in Markdown.
+    pub(crate) head: Span,
+    pub(crate) priority_span: Option<Span>,
+    /// The id that an earlier story also has.
+    pub(crate) repeated_id: Option<String>,
+    pub(crate) signs: Vec<Sign>,
+    /// What its section says, which counts where its own signs do not.
+    pub(crate) section_state: State,
+}
+
+impl Story {
+    /// A short hash of what the story asks: its title, description, criteria and checks.
+    ///
+    /// Journals store it, so it must be the same in every release.
+    pub fn fingerprint(&self) -> String {
+        let parts = [self.title.as_str(), self.description.as_str()]
+            .into_iter()
+            .chain(self.criteria.iter().map(|criterion| criterion.text.as_str()))
+            .chain(["verify"])
+            .chain(self.verify.iter().map(String::as_str));
+        format!("{:012x}", identity::hash(parts) >> 16)
+    }
+
+    /// The text that gives the story its mark: a checkbox's inside, a JSON value or a status word.
+    pub fn mark_span(&self) -> Option<Span> {
+        self.deciding_sign().map(|sign| sign.span.clone())
+    }
+}
+
+/// A plan file, as far as it could be read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    pub format: Format,
+    /// In file order.
+    pub stories: Vec<Story>,
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub branch_name: Option<String>,
+    /// The commands that the plan wants run for every story.
+    pub checks: Vec<String>,
+    pub(crate) branch_span: Option<Span>,
+    pub(crate) flaws: Vec<Flaw>,
+    pub(crate) habits: Habits,
+    pub(crate) positions: HashMap<String, usize>,
+}
+
+impl Plan {
+    /// Reads a plan. Broken input gives what could be read; see [`Plan::problem`].
+    pub fn parse(text: &str, format: Format) -> Self {
+        let mut plan = Self {
+            format,
+            stories: Vec::new(),
+            name: None,
+            description: None,
+            branch_name: None,
+            checks: Vec::new(),
+            branch_span: None,
+            flaws: Vec::new(),
+            habits: Habits::default(),
+            positions: HashMap::new(),
+        };
+        if text.len() > MAX_BYTES {
+            plan.flag(0..0, FlawKind::TooLarge);
+            return plan;
+        }
+        match format {
+            Format::Json => json::read(text, &mut plan),
+            Format::Markdown => markdown::read(text, &mut plan),
+        }
+        for story in &mut plan.stories {
+            story.mark = story.read_mark();
+        }
+        plan.stories.shrink_to_fit();
+        plan.habits = Habits::of(&plan.stories);
+        plan.positions = identity::assign_ids(&mut plan.stories);
+        identity::resolve_dependencies(&mut plan);
+        plan
+    }
+
+    /// Why the loop must neither run nor edit this plan, if there is a reason.
+    pub fn problem(&self) -> Option<Finding> {
+        crate::lint::problem(self)
+    }
+
+    /// The story with exactly this id.
+    pub fn story(&self, id: &str) -> Option<&Story> {
+        self.stories.get(self.position(id)?)
+    }
+
+    /// The index in [`Plan::stories`] of the story with exactly this id.
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.positions.get(id).copied()
+    }
+
+    /// All stories, best priority first. Those with none come last, and file order breaks ties.
+    pub fn by_priority(&self) -> Vec<&Story> {
+        let rank = |story: &Story| story.priority.unwrap_or(f64::INFINITY);
+        let mut stories: Vec<&Story> = self.stories.iter().collect();
+        stories.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        stories
+    }
+
+    pub(crate) fn flag(&mut self, span: Span, kind: FlawKind) {
+        self.flaws.push(Flaw { span, kind });
+    }
+
+    pub(crate) fn flag_no_stories(&mut self, span: Span, cause: impl Into<String>) {
+        self.flag(span, FlawKind::NoStories { cause: cause.into() });
+    }
+}
