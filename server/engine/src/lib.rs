@@ -1,1 +1,3 @@
 //! Settings, prompts, the loop and the user's actions. Never prints.
+
+pub mod detect;

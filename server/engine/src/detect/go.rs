@@ -1,0 +1,20 @@
+//! Go, which fetches what it needs by itself and so has no setup.
+
+use super::{Detected, Folder, Role};
+
+pub(super) fn detect(root: &Folder, found: &mut Detected) {
+    if root.has("go.mod") {
+        found.check(Role::Test, "go test ./...");
+        found.check(Role::Lint, "go vet ./...");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::detect::fixture::checks;
+
+    #[test]
+    fn a_module_is_tested_and_vetted() {
+        assert_eq!(checks(&[("go.mod", "module a")]), ["go test ./...", "go vet ./..."]);
+    }
+}

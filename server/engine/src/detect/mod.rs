@@ -1,0 +1,145 @@
+//! What a project plainly has: its checks, and the setup that a fresh worktree needs to run them.
+//!
+//! Reads a few files near the root, and runs nothing.
+
+mod cargo;
+mod command;
+mod folder;
+mod go;
+mod make;
+mod no_tests;
+mod node;
+mod notes;
+mod python;
+mod python_setup;
+
+use std::path::Path;
+
+pub use command::same_command;
+use folder::Folder;
+pub use no_tests::found_no_tests;
+pub use notes::named_in_notes;
+
+/// Lock files and manifests at the root whose change means that setup must run again.
+#[rustfmt::skip]
+pub const SETUP_INPUTS: &[&str] = &[
+    "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml",
+    "pnpm-workspace.yaml", "yarn.lock", ".yarnrc.yml", "bun.lock", "bun.lockb",
+    "pyproject.toml", "uv.lock", "poetry.lock", "setup.py", "setup.cfg", "requirements.txt",
+    "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt",
+    "requirements-test.txt", "requirements_test.txt", "test-requirements.txt",
+    "Cargo.toml", "Cargo.lock", "go.mod", "go.sum",
+];
+
+/// Gitignore patterns that are never snapshotted, whether or not the project ignores them.
+///
+/// `target`, `build`, `dist`, `vendor` and `venv` are absent because some projects keep source
+/// under those names.
+#[rustfmt::skip]
+pub const DEPENDENCY_FOLDERS: &[&str] = &[
+    "node_modules", ".pnpm-store/", "**/.yarn/unplugged/", "**/.yarn/install-state.gz",
+    ".next/", ".nuxt/", ".svelte-kit/", ".turbo/", ".parcel-cache/", ".nyc_output/",
+    ".eslintcache", "*.tsbuildinfo",
+    ".venv", "__pycache__/", "*.egg-info/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/",
+    ".tox/", ".nox/",
+    "/target/debug/", "/target/release/", "/target/tmp/", "**/target/CACHEDIR.TAG",
+    "**/target/.rustc_info.json",
+];
+
+/// Production files are absent on purpose: an agent gets those only when the user names them.
+#[rustfmt::skip]
+const SECRETS: &[&str] = &[
+    ".env", ".env.local", ".env.development", ".env.development.local", ".env.test",
+    ".env.test.local", ".dev.vars", ".npmrc", ".yarnrc", ".yarnrc.yml",
+];
+
+/// A project's checks and setup, as shell commands to run in its root.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Detected {
+    pub checks: Vec<Check>,
+    pub setup: Vec<String>,
+}
+
+/// A command that fails when the project is broken.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Check {
+    pub command: String,
+    pub role: Role,
+}
+
+/// What a check looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Test,
+    Types,
+    Lint,
+}
+
+impl Detected {
+    fn check(&mut self, role: Role, command: impl Into<String>) {
+        self.checks.push(Check { command: command.into(), role });
+    }
+
+    fn has(&self, role: Role) -> bool {
+        self.checks.iter().any(|check| check.role == role)
+    }
+}
+
+/// Detects the checks and setup of the project at `root`.
+pub fn project(root: &Path) -> Detected {
+    let root = Folder::open(root);
+    let mut found = Detected::default();
+    node::detect(&root, &mut found);
+    python::detect(&root, &mut found);
+    cargo::detect(&root, &mut found);
+    go::detect(&root, &mut found);
+    // Last, because make only fills the roles that no language has filled.
+    make::detect(&root, &mut found);
+    found
+}
+
+/// The usual files of local secrets and settings that exist at `root`.
+pub fn secrets(root: &Path) -> Vec<String> {
+    SECRETS.iter().filter(|name| root.join(name).is_file()).map(|&name| name.into()).collect()
+}
+
+#[cfg(test)]
+mod fixture {
+    use std::fs;
+
+    pub(super) fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        folder
+    }
+
+    pub(super) fn checks(files: &[(&str, &str)]) -> Vec<String> {
+        super::project(folder(files).path()).checks.into_iter().map(|it| it.command).collect()
+    }
+
+    pub(super) fn setup(files: &[(&str, &str)]) -> Vec<String> {
+        super::project(folder(files).path()).setup
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_of_prose_has_nothing() {
+        let folder = fixture::folder(&[("README.md", "# Hello")]);
+        assert_eq!(project(folder.path()), Detected::default());
+        assert_eq!(project(&folder.path().join("absent")), Detected::default());
+    }
+
+    #[test]
+    fn secrets_leave_out_production_files_and_folders() {
+        let files = [(".env.local", ""), (".env.production", ""), (".env/pyvenv.cfg", "")];
+        assert_eq!(secrets(fixture::folder(&files).path()), [".env.local"]);
+    }
+}
