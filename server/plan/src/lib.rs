@@ -8,6 +8,9 @@
 pub mod discovery;
 pub mod edit;
 pub mod encoding;
+pub mod guard;
+pub mod progress;
+pub mod query;
 
 mod finding;
 mod flaw;
@@ -16,11 +19,12 @@ mod json;
 mod lint;
 mod markdown;
 mod model;
+mod pairing;
 mod sign;
 mod text;
 mod words;
 
-pub use edit::{Edit, apply};
+pub use edit::{Edit, NewStory, apply, carry_over};
 pub use finding::{Finding, Fix, Severity};
 pub use identity::LookupError;
 pub use model::{Criterion, Dependency, Format, Mark, Plan, Shape, Story, Tick};

@@ -208,6 +208,11 @@ impl Plan {
         stories
     }
 
+    /// How many stories have this mark.
+    pub fn count(&self, mark: Mark) -> usize {
+        self.stories.iter().filter(|story| story.mark == mark).count()
+    }
+
     pub(crate) fn flag(&mut self, span: Span, kind: FlawKind) {
         self.flaws.push(Flaw { span, kind });
     }

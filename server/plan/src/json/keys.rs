@@ -151,3 +151,8 @@ pub(crate) fn meant(key: &str, known: &[(&'static str, &str)]) -> Option<&'stati
     let is_word = matches!(key, "mode" | "models" | "modal" | "agents" | "nodes" | "projects");
     known.iter().map(|(name, _)| *name).filter(|_| !is_word).find(is_near)
 }
+
+/// What a key of a story is for.
+pub(crate) fn purpose(key: &str) -> &'static str {
+    STORY_KEYS.iter().find(|(name, _)| *name == key).map_or("", |(_, purpose)| purpose)
+}

@@ -103,3 +103,11 @@ pub(crate) fn remove_entries(
     }
     edits
 }
+
+/// An array that is the value of a member with `space` before it: one element a line if that is.
+pub(crate) fn array(elements: &[String], space: &str, unit: &str) -> String {
+    if elements.is_empty() || !space.contains(['\n', '\r']) {
+        return format!("[{}]", elements.join(", "));
+    }
+    format!("[{space}{unit}{}{space}]", elements.join(&format!(",{space}{unit}")))
+}

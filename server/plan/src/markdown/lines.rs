@@ -117,7 +117,7 @@ fn fence_of(line: &str) -> Option<&str> {
     (fence.len() >= 3 && !info.contains(mark)).then_some(fence)
 }
 
-fn leaves_comment_open(line: &str) -> bool {
+pub(crate) fn leaves_comment_open(line: &str) -> bool {
     line.contains('<')
         && line.rsplit_once("<!--").is_some_and(|(before, after)| {
             !after.contains("-->") && before.matches('`').count() % 2 == 0

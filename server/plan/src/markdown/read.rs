@@ -26,7 +26,7 @@ struct Section<'a> {
     topic: Topic,
 }
 
-/// What counts as a story. Each reading is tried only if those before it find none.
+/// What counts as a story. Each reading is tried only if those before it find no work.
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     BoxesAndStoryHeadings,
@@ -40,11 +40,7 @@ pub(crate) fn read(source: &str, plan: &mut Plan) {
     if let Some(unclosed) = unclosed {
         flag_unclosed(source, &lines, unclosed, plan);
     }
-    let blocks = [Reading::BoxesAndStoryHeadings, Reading::NumberedHeadings, Reading::Bullets]
-        .into_iter()
-        .map(|reading| plausible(source, &lines, blocks(source, &lines, reading), reading))
-        .find(|blocks| !blocks.is_empty())
-        .unwrap_or_default();
+    let blocks = best_reading(source, &lines);
     read_header(source, &lines, &blocks, plan);
     plan.stories =
         blocks.iter().map(|block| story(source, &lines[block.lines.clone()], block)).collect();
@@ -63,6 +59,23 @@ pub(crate) fn read(source: &str, plan: &mut Plan) {
         };
         plan.flag_no_stories(span, cause);
     }
+}
+
+/// A checklist or a status line on the side must not hide a plan that is written another way.
+fn best_reading<'a>(source: &str, lines: &[Line<'a>]) -> Vec<Block<'a>> {
+    let read = |reading| plausible(source, lines, blocks(source, lines, reading), reading);
+    let is_required = |block: &Block| block.section.topic.state() != State::Deferred;
+    let is_unmistakable = |block: &Block| {
+        let lines = &lines[block.lines.clone()];
+        lines.iter().any(|line| line.checkbox.is_some())
+            || id_kind(source, &lines[0]) != Some(IdKind::Number)
+    };
+    let first = read(Reading::BoxesAndStoryHeadings);
+    if first.iter().any(|block| is_required(block) && is_unmistakable(block)) {
+        return first;
+    }
+    let mut others = [Reading::NumberedHeadings, Reading::Bullets].into_iter().map(read);
+    others.find(|blocks| blocks.iter().any(is_required)).unwrap_or(first)
 }
 
 fn flag_conflicts(source: &str, lines: &[Line], plan: &mut Plan) {
@@ -254,15 +267,13 @@ fn keep_bullets_that_are_work(lines: &[Line], blocks: &mut Vec<Block>) {
         |line: &&Line| line.indent == 0 && matches!(line.kind, Kind::Text | Kind::TableRow);
     let is_list = lines.iter().filter(is_prose).count() <= listed;
     blocks.retain(|block| match block.section.topic {
+        _ if block.shape == Shape::Checkbox => true,
         Topic::Unknown => is_list,
         topic => {
             (names_work(topic) || topic == Topic::Deferred)
                 && body::field(&lines[block.lines.start]).is_none()
         }
     });
-    if blocks.iter().all(|block| block.section.topic == Topic::Deferred) {
-        blocks.clear();
-    }
 }
 
 fn story(source: &str, lines: &[Line], block: &Block) -> Story {

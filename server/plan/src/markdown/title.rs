@@ -137,6 +137,11 @@ fn shouted_state(text: &str) -> Option<(State, usize)> {
     Some((tag_state(word).filter(|_| !word.contains(char::is_lowercase))?, text.len()))
 }
 
+/// Whether `id` is read as an id at the start of a story.
+pub(crate) fn is_id(id: &str) -> bool {
+    id_at(id).is_some_and(|(length, _)| length == id.len())
+}
+
 /// The id that `content` starts with, and the text after it.
 pub(crate) fn leading_id(content: &str) -> Option<(&str, IdKind, &str)> {
     let opened = content.trim_start_matches(['*', '[', '`']);

@@ -1,0 +1,90 @@
+//! Changes which story goes first.
+
+use super::render::{self, Layout};
+use super::{Draft, add, difference, reopen};
+use crate::json::{syntax, write};
+use crate::{Edit, Format, Mark, Plan, Story, text};
+
+/// Makes a story the first open one, by priority where the plan has priorities and by its place
+/// in the file otherwise. A story that is not open is reopened. Its dependencies still go first.
+pub fn do_next(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
+    let Some(index) = plan.position(&story.id) else { return Vec::new() };
+    let mut draft = Draft { text: text.to_owned(), plan: plan.clone() };
+    // A done story that was also deferred takes two rounds.
+    for step in [reopen, reopen, take_best_priority, move_to_front] {
+        draft.edit(|text, plan| {
+            plan.stories.get(index).map(|story| step(text, plan, story)).unwrap_or_default()
+        });
+    }
+    difference(text, &draft.text)
+}
+
+/// The open story that would be picked ahead of `story`, or instead of it.
+fn rival<'p>(plan: &'p Plan, story: &Story) -> Option<&'p Story> {
+    plan.by_priority()
+        .into_iter()
+        .find(|other| other.mark == Mark::Open)
+        .filter(|first| first.id != story.id)
+}
+
+fn take_best_priority(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
+    let Some((rival, best)) = rival(plan, story).and_then(|rival| Some((rival, rival.priority?)))
+    else {
+        return Vec::new();
+    };
+    // A tie is enough where the story comes first, or where there is no word for anything better.
+    let best = if story.span.start < rival.span.start { best } else { best - 1.0 };
+    let value = render::priority(text, plan, best);
+    match (&story.priority_span, plan.format) {
+        (Some(span), _) => vec![Edit::replace(span.clone(), value)],
+        (None, Format::Json) => {
+            let object = syntax::value_at(text, &story.head);
+            write::append(text, &object, &[write::member(text, &object, "priority", &value)])
+        }
+        (None, Format::Markdown) => {
+            let line = Layout::of(text, Some(story)).field("Priority", &value);
+            vec![Edit::insert(story.span.end, format!("{}{line}", text::line_end(text)))]
+        }
+    }
+}
+
+fn move_to_front(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
+    let source = &text[story.span.clone()];
+    let mut edits = match rival(plan, story) {
+        Some(rival) => {
+            let gap = match plan.format {
+                Format::Json => format!(",{}", write::separator(text, rival.span.start)),
+                Format::Markdown => add::gap(text, plan, rival),
+            };
+            vec![Edit::insert(rival.span.start, reindented(text, story, text, rival) + &gap)]
+        }
+        None if story.mark == Mark::Open => return Vec::new(),
+        // Its section holds it back, and no story is open.
+        None => match add::last_in_queue(plan) {
+            Some(last) => {
+                add::insert(text, plan, Some(last), &[reindented(text, story, text, last)])
+            }
+            None => add::insert(text, plan, None, &[source.to_owned()]),
+        },
+    };
+    edits.extend(add::remove(text, plan, &[story]));
+    edits
+}
+
+/// The text of `story` from `source`, indented and with line ends to stand beside `neighbour`.
+pub(crate) fn reindented(source: &str, story: &Story, text: &str, neighbour: &Story) -> String {
+    fn indent<'t>(text: &'t str, story: &Story) -> &'t str {
+        text::indentation(&text[text::start_of_line(text, story.span.start)..])
+    }
+    let (old, new) = (indent(source, story), indent(text, neighbour));
+    let written = &source[story.span.clone()];
+    let lines = text::lines(written).map(|line| match written[line.clone()].strip_prefix(old) {
+        Some(rest)
+            if !line.is_empty() && (line.start > 0 || story.shape != crate::Shape::Object) =>
+        {
+            format!("{new}{rest}")
+        }
+        _ => written[line].to_owned(),
+    });
+    lines.collect::<Vec<_>>().join(text::line_end(text))
+}

@@ -1,0 +1,59 @@
+//! Replaces a story with smaller ones.
+
+use super::rename::replace_id;
+use super::{NewStory, add, render};
+use crate::json::write;
+use crate::{Edit, Format, Plan, Story, identity};
+
+/// Replaces a story with `parts`, named `ID-a`, `ID-b` and so on.
+///
+/// The first part waits for what the story waited for, and each other part for the one before it.
+/// Stories that waited for the story wait for its last part, which also keeps the story's checks.
+/// The ids and dependencies in `parts` are not used. Markdown stories with no id get parts with none.
+pub fn split(text: &str, plan: &Plan, story: &Story, parts: &[NewStory]) -> Vec<Edit> {
+    let whole = NewStory::from(story);
+    let has_ids = whole.id.is_some() || plan.format == Format::Json;
+    let mut ids =
+        (0..).map(|n| format!("{}-{}", story.id, letters(n))).filter(|id| plan.story(id).is_none());
+    let mut waits_for = whole.depends_on.clone();
+    let mut written = Vec::new();
+    for (index, part) in parts.iter().enumerate() {
+        let id = ids.next().filter(|_| has_ids);
+        let name = id.clone().unwrap_or_else(|| identity::slug(&part.title));
+        let mut part = NewStory {
+            id,
+            depends_on: std::mem::replace(&mut waits_for, vec![name]),
+            priority: whole.priority,
+            agent: part.agent.clone().or_else(|| whole.agent.clone()),
+            model: part.model.clone().or_else(|| whole.model.clone()),
+            ..part.clone()
+        };
+        if index == 0 && !whole.notes.is_empty() && !part.notes.contains(&whole.notes) {
+            part.notes = format!("{}\n{}", whole.notes, part.notes).trim_end().to_owned();
+        }
+        if index + 1 == parts.len() {
+            let is_lost =
+                |command: &&String| !parts.iter().any(|part| part.verify.contains(command));
+            part.verify.extend(whole.verify.iter().filter(is_lost).cloned());
+        }
+        written.push(render::story(text, plan, Some(story), &part));
+    }
+    let Some(last) = waits_for.first().filter(|_| !parts.is_empty()) else { return Vec::new() };
+    let gap = match plan.format {
+        Format::Json => format!(",{}", write::separator(text, story.span.start)),
+        Format::Markdown => add::gap(text, plan, story),
+    };
+    let others = plan.stories.iter().filter(|other| other.id != story.id);
+    let dependents =
+        others.flat_map(|other| &other.depends_on).filter(|dependency| dependency.id == story.id);
+    let mut edits: Vec<Edit> = dependents
+        .map(|dependency| replace_id(text, plan.format, dependency.span.clone(), last))
+        .collect();
+    edits.push(Edit::replace(story.span.clone(), written.join(&gap)));
+    edits
+}
+
+/// `a` to `z`, then `z-a` and so on, which still read as ids in Markdown.
+fn letters(index: usize) -> String {
+    "z-".repeat(index / 26) + &char::from(b'a' + (index % 26) as u8).to_string()
+}

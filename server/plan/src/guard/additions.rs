@@ -1,0 +1,251 @@
+//! What lands in any plan: new stories, notes, and the ticks of a claimed story's steps.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{Attempt, is_newly_done};
+use crate::edit::mark::Marker;
+use crate::edit::order::reindented;
+use crate::edit::rename::{replace_id, set_id};
+use crate::edit::{Draft, NewStory, add, add_notes, defer, render};
+use crate::markdown::lines::{self, Kind};
+use crate::markdown::sections::Topic;
+use crate::pairing::{Pairing, plain_title};
+use crate::sign::State;
+use crate::{Edit, Format, Mark, Plan, Story, query, text};
+
+/// `target` with whatever it lacks of the additions in `unmarked`.
+pub(super) fn land(attempt: &Attempt, unmarked: &Draft, mut target: Draft) -> Draft {
+    let steps = [notes, ticks, prose_notes];
+    for step in steps {
+        let edits = step(attempt, unmarked, &target);
+        keep_if_harmless(&mut target, &edits);
+    }
+    add_stories(attempt, unmarked, &mut target);
+    target
+}
+
+/// Applies edits unless they would change a story that is there, or bring in one that is done.
+fn keep_if_harmless(target: &mut Draft, edits: &[Edit]) -> bool {
+    if edits.is_empty() {
+        return false;
+    }
+    let edited = target.edited(edits);
+    let summary = |story: &Story| (story.fingerprint(), story.mark);
+    let mut after = edited.plan.stories.iter().map(summary);
+    let is_harmless = edited.plan.problem().is_none()
+        && edited.plan.count(Mark::Done) == target.plan.count(Mark::Done)
+        && edited.plan.checks == target.plan.checks
+        && target.plan.stories.iter().map(summary).all(|before| after.any(|after| after == before));
+    if is_harmless {
+        *target = edited;
+    }
+    is_harmless
+}
+
+fn notes(attempt: &Attempt, unmarked: &Draft, target: &Draft) -> Vec<Edit> {
+    let in_target = Pairing::between(&attempt.given.plan, &target.plan).new_of;
+    let edits = attempt.kept(&unmarked.plan).filter_map(|(index, before, after)| {
+        let story = &target.plan.stories[in_target[index]?];
+        let is_there =
+            |note: &str| story.notes.contains(note) || target.source(story).contains(note);
+        let new: Vec<&str> = new_notes(before, after).filter(|note| !is_there(note)).collect();
+        (!new.is_empty()).then(|| add_notes(&target.text, &target.plan, story, &new.join("\n")))
+    });
+    edits.flatten().collect()
+}
+
+/// In Markdown, agents write their notes as plain lines under a story.
+fn new_notes<'s>(before: &'s Story, after: &'s Story) -> impl Iterator<Item = &'s str> {
+    let notes = after.notes.strip_prefix(&before.notes).unwrap_or(&after.notes);
+    let notes = render::filled_lines(notes)
+        .filter(|line| !before.notes.lines().any(|old| old.trim() == *line));
+    let remarks = remarks(before, after).unwrap_or_default();
+    notes.chain(remarks)
+}
+
+/// The plain lines that were added to a Markdown story, if all that it said still stands.
+pub(super) fn remarks<'s>(before: &'s Story, after: &'s Story) -> Option<Vec<&'s str>> {
+    let said = |story: &'s Story| {
+        let criteria = story
+            .criteria
+            .iter()
+            .map(|criterion| (criterion.text.as_str(), criterion.tick.is_some()));
+        render::filled_lines(&story.description)
+            .map(|line| (line, false))
+            .chain(criteria)
+            .collect::<Vec<_>>()
+    };
+    let (old, new) = (said(before), said(after));
+    let added: Vec<_> = new.iter().filter(|line| !old.contains(line)).collect();
+    let only_adds_prose = before.shape != crate::Shape::Object
+        && old.iter().all(|line| new.contains(line))
+        && !added.iter().any(|(_, is_step)| *is_step);
+    only_adds_prose
+        .then(|| added.into_iter().map(|(line, _)| lines::classify(line).content).collect())
+}
+
+/// Where ticking every step would itself mark the story done, none lands: marking is not ours.
+fn ticks(attempt: &Attempt, _: &Draft, target: &Draft) -> Vec<Edit> {
+    let claimed = attempt.kept(&attempt.agents.plan).find(|(index, before, after)| {
+        Some(*index) == attempt.in_hand && is_newly_done(before, after)
+    });
+    let Some((index, _, after)) = claimed else { return Vec::new() };
+    let Some(index) = Pairing::between(&attempt.given.plan, &target.plan).new_of[index] else {
+        return Vec::new();
+    };
+    let story = &target.plan.stories[index];
+    let is_ticked = |step: usize| {
+        let mut same =
+            after.criteria.iter().filter(|other| other.text == story.criteria[step].text);
+        same.any(|other| other.tick.as_ref().is_some_and(|tick| tick.done))
+    };
+    Marker { text: &target.text, plan: &target.plan, story }.tick_steps(State::Done, is_ticked)
+}
+
+/// The lines that were added to a Markdown section such as "Notes" or "Learnings".
+fn prose_notes(attempt: &Attempt, unmarked: &Draft, target: &Draft) -> Vec<Edit> {
+    if target.plan.format == Format::Json {
+        return Vec::new();
+    }
+    let known: HashSet<&str> =
+        attempt.given.text.lines().chain(target.text.lines()).map(str::trim).collect();
+    let old_sections: HashMap<&str, Vec<&str>> = note_sections(attempt.given).into_iter().collect();
+    let sections: HashMap<&str, Vec<&str>> = note_sections(target).into_iter().collect();
+    let eol = text::line_end(&target.text);
+    let edits = note_sections(unmarked).into_iter().filter_map(|(heading, lines)| {
+        let is_rewritten = old_sections
+            .get(heading)
+            .is_some_and(|old| old.iter().any(|line| !lines.contains(line)));
+        let new: Vec<&str> =
+            lines.into_iter().filter(|line| !known.contains(line.trim())).collect();
+        if new.is_empty() || is_rewritten {
+            return None;
+        }
+        Some(match sections.get_key_value(heading) {
+            Some((heading, lines)) => {
+                let last = text::span_of(&target.text, lines.last().unwrap_or(heading));
+                Edit::insert(last.end, format!("{eol}{}", new.join(eol)))
+            }
+            None => {
+                let end = text::end_of_line(&target.text, target.text.trim_end().len());
+                Edit::insert(end, format!("{eol}{eol}{heading}{eol}{eol}{}", new.join(eol)))
+            }
+        })
+    });
+    edits.collect()
+}
+
+/// The heading and the lines of text of each section that is named as notes are.
+fn note_sections(draft: &Draft) -> Vec<(&str, Vec<&str>)> {
+    let (lines, _) = lines::scan(&draft.text);
+    let is_outside = |line: &lines::Line| {
+        query::story_at(&draft.plan, text::span_of(&draft.text, line.raw).start).is_none()
+    };
+    let sections = lines.chunk_by(|_, next| next.level().is_none());
+    let notes = sections.filter(|section| {
+        let name = section[0].content.to_lowercase();
+        let is_notes = Topic::of(&name) == Topic::Prose
+            && ["note", "learning", "lesson"].iter().any(|word| name.contains(word));
+        section[0].raw.starts_with("##") && is_outside(&section[0]) && is_notes
+    });
+    let text_of = |section: &[lines::Line<'_>]| -> Vec<crate::Span> {
+        let lines = section[1..]
+            .iter()
+            .filter(|line| matches!(line.kind, Kind::Item | Kind::Text) && is_outside(line));
+        lines.map(|line| text::span_of(&draft.text, line.raw)).collect()
+    };
+    notes
+        .map(|section| {
+            (section[0].raw, text_of(section).into_iter().map(|span| &draft.text[span]).collect())
+        })
+        .collect()
+}
+
+fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draft) {
+    let mut titles: HashSet<String> = target.plan.stories.iter().map(plain_title).collect();
+    let new: Vec<usize> = attempt
+        .pairing
+        .added()
+        .filter(|&index| titles.insert(plain_title(&unmarked.plan.stories[index])))
+        .collect();
+    if new.is_empty() {
+        return;
+    }
+    let source = with_free_ids(unmarked, &new, &target.plan);
+    let in_target = Pairing::between(&attempt.given.plan, &target.plan).new_of;
+    let mut by_neighbour: BTreeMap<Option<usize>, Vec<String>> = BTreeMap::new();
+    let mut deferred = HashSet::new();
+    for (index, story) in
+        new.iter().filter_map(|&index| Some((index, source.plan.stories.get(index)?)))
+    {
+        // It follows the story that it followed in the agent's copy, unless a heading came between.
+        let previous =
+            (0..index).rev().find_map(|earlier| in_target[attempt.pairing.old_of[earlier]?]);
+        let is_beside = |other: &usize| {
+            let other = &target.plan.stories[*other];
+            other.section == story.section && other.section_state != State::Done
+        };
+        let last = || target.plan.position(&add::last_in_queue(&target.plan)?.id);
+        let neighbour = previous.filter(is_beside).or_else(last);
+        let model =
+            neighbour.map(|index| &target.plan.stories[index]).or(target.plan.stories.last());
+        by_neighbour
+            .entry(neighbour)
+            .or_default()
+            .push(written_beside(&source, story, target, model));
+        deferred.extend((story.mark == Mark::Deferred).then(|| plain_title(story)));
+    }
+    let edits = by_neighbour.iter().flat_map(|(neighbour, stories)| {
+        add::insert(
+            &target.text,
+            &target.plan,
+            neighbour.map(|index| &target.plan.stories[index]),
+            stories,
+        )
+    });
+    if keep_if_harmless(target, &edits.collect::<Vec<_>>()) {
+        target.edit(|text, plan| {
+            let stories =
+                plan.stories.iter().filter(|story| deferred.contains(&plain_title(story)));
+            stories.flat_map(|story| defer(text, plan, story)).collect()
+        });
+    }
+}
+
+/// The agent's own text where it fits, since that keeps the keys and lines that mean nothing here.
+fn written_beside(source: &Draft, story: &Story, target: &Draft, model: Option<&Story>) -> String {
+    let form = |text: &str, story: &Story| {
+        let level = lines::classify(&text[story.head.clone()]).level();
+        (story.shape, level, story.span == story.head || story.shape != crate::Shape::Object)
+    };
+    match model {
+        Some(model)
+            if form(&source.text, story) == form(&target.text, model)
+                && story.section_state != State::Done =>
+        {
+            reindented(&source.text, story, &target.text, model)
+        }
+        _ => render::story(&target.text, &target.plan, model, &NewStory::from(story)),
+    }
+}
+
+/// The agent's copy, in which each new story whose id is taken has the next free one.
+fn with_free_ids(copy: &Draft, new: &[usize], target: &Plan) -> Draft {
+    let stories = || new.iter().map(|&index| &copy.plan.stories[index]);
+    let mut taken: HashSet<String> =
+        copy.plan.stories.iter().map(|story| story.id.clone()).collect();
+    let mut edits = Vec::new();
+    for story in stories().filter(|story| story.id_span.is_some()) {
+        let is_taken = story.repeated_id.is_some() || target.story(&story.id).is_some();
+        let Some(id) = is_taken.then(|| add::next_id(target, &taken)).flatten() else { continue };
+        edits.extend(set_id(&copy.text, &copy.plan, story, &id));
+        let dependents = stories()
+            .flat_map(|other| &other.depends_on)
+            .filter(|dependency| dependency.id == story.id);
+        edits.extend(dependents.map(|dependency| {
+            replace_id(&copy.text, copy.plan.format, dependency.span.clone(), &id)
+        }));
+        taken.insert(id);
+    }
+    copy.edited(&edits)
+}

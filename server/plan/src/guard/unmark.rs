@@ -1,0 +1,58 @@
+//! Takes the claims out of the agent's copy, so that its other edits can be judged alone.
+
+use super::{Attempt, Owner, is_newly_done};
+use crate::edit::{Draft, reopen, reopen_with_steps};
+use crate::{Edit, Mark, Story};
+
+/// The agent's copy with no story done that was not done before, and the same stories in the same
+/// order. `None` if it cannot be made so.
+pub(super) fn without_claims(attempt: &Attempt, owner: Owner) -> Option<Draft> {
+    let given = attempt.given;
+    let before = |index: usize| Some(&given.plan.stories[(*attempt.pairing.old_of.get(index)?)?]);
+    let is_claimed = |index: usize, story: &Story| match before(index) {
+        Some(before) => is_newly_done(before, story),
+        None => story.mark == Mark::Done || story.has_done_sign(),
+    };
+    let mut copy = attempt.agents.clone();
+    copy.edit(|_, plan| {
+        let restored = attempt.kept(plan).flat_map(|(_, before, after)| {
+            let is_claimed = is_newly_done(before, after);
+            let is_progress = before.mark == after.mark && owner == Owner::User;
+            let signs =
+                (is_claimed || is_progress).then(|| restore_signs(&given.text, before, after));
+            let ticks = (owner == Owner::User || (is_claimed && after.deciding_sign().is_none()))
+                .then(|| restore_ticks(&given.text, before, after));
+            signs.into_iter().chain(ticks).flatten()
+        });
+        restored.collect()
+    });
+    copy.edit(|text, plan| {
+        let claimed =
+            plan.stories.iter().enumerate().filter(|(index, story)| is_claimed(*index, story));
+        let edits = claimed.flat_map(|(index, story)| match before(index) {
+            Some(_) => reopen(text, plan, story),
+            None => reopen_with_steps(text, plan, story),
+        });
+        edits.collect()
+    });
+    let is_clean = copy.plan.stories.len() == attempt.agents.plan.stories.len()
+        && copy.plan.problem().is_none()
+        && !copy.plan.stories.iter().enumerate().any(|(index, story)| is_claimed(index, story));
+    is_clean.then_some(copy)
+}
+
+fn restore_signs(given: &str, before: &Story, after: &Story) -> Vec<Edit> {
+    let pairs = before.signs.iter().zip(&after.signs).filter(|(old, new)| old.kind == new.kind);
+    pairs.map(|(old, new)| Edit::replace(new.span.clone(), &given[old.span.clone()])).collect()
+}
+
+fn restore_ticks(given: &str, before: &Story, after: &Story) -> Vec<Edit> {
+    let edits = after.criteria.iter().filter_map(|new| {
+        let old = before.criteria.iter().find(|old| old.text == new.text)?;
+        Some(Edit::replace(
+            new.tick.as_ref()?.span.clone(),
+            &given[old.tick.as_ref()?.span.clone()],
+        ))
+    });
+    edits.collect()
+}
