@@ -37,11 +37,28 @@ pub(crate) enum FlawKind {
     },
     /// A code fence or comment that is never closed and has stories after it.
     Unclosed {
-        closer: String,
         hidden: usize,
-        first_hidden: usize,
+        closing: Edit,
     },
     NoStories {
-        cause: String,
+        cause: &'static str,
+        fix: Option<Fix>,
     },
+}
+
+impl Flaw {
+    /// Whether it leaves in doubt what the stories are, or which of them are done.
+    pub(crate) fn is_fatal(&self) -> bool {
+        self.garbles()
+            || matches!(
+                self.kind,
+                FlawKind::NoStories { .. } | FlawKind::DuplicateKey { decides_work: true, .. }
+            )
+    }
+
+    /// Whether the text around it may have been misread.
+    pub(crate) fn garbles(&self) -> bool {
+        use FlawKind::{ConflictMarker, Syntax, TooDeep, TooLarge, Unclosed};
+        matches!(self.kind, TooLarge | TooDeep | ConflictMarker | Syntax { .. } | Unclosed { .. })
+    }
 }

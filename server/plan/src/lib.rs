@@ -3,12 +3,11 @@
 //! Every position is a byte offset into the text that was parsed. Parsing never fails: broken
 //! input gives the stories that could be read, and [`Plan::problem`] says why not to trust them.
 
-#![allow(dead_code, unused_imports)]
-
 pub mod discovery;
 pub mod edit;
 pub mod encoding;
 pub mod guard;
+pub mod lint;
 pub mod progress;
 pub mod query;
 
@@ -16,10 +15,11 @@ mod finding;
 mod flaw;
 mod identity;
 mod json;
-mod lint;
+
 mod markdown;
 mod model;
 mod pairing;
+mod schema;
 mod sign;
 mod text;
 mod words;
@@ -27,7 +27,9 @@ mod words;
 pub use edit::{Edit, NewStory, apply, carry_over};
 pub use finding::{Finding, Fix, Severity};
 pub use identity::LookupError;
+pub use lint::{LintContext, RULES, Rule, fix_all, lint, lint_prompt};
 pub use model::{Criterion, Dependency, Format, Mark, Plan, Shape, Story, Tick};
+pub use schema::prd_schema;
 
 /// A range of byte offsets.
 pub type Span = std::ops::Range<usize>;

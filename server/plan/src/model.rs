@@ -217,7 +217,7 @@ impl Plan {
         self.flaws.push(Flaw { span, kind });
     }
 
-    pub(crate) fn flag_no_stories(&mut self, span: Span, cause: impl Into<String>) {
-        self.flag(span, FlawKind::NoStories { cause: cause.into() });
+    pub(crate) fn flag_no_stories(&mut self, span: Span, cause: &'static str) {
+        self.flag(span, FlawKind::NoStories { cause, fix: None });
     }
 }

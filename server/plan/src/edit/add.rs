@@ -54,7 +54,7 @@ pub fn add_story(text: &str, plan: &Plan, story: &NewStory) -> Vec<Edit> {
     if story.id.as_ref().is_none_or(|id| plan.story(id).is_some()) {
         let first_id =
             (plan.format == Format::Json && model.is_none()).then(|| "US-001".to_owned());
-        story.id = next_id(plan, &HashSet::new()).or(first_id);
+        story.id = model.and_then(|model| next_id(plan, model, &HashSet::new())).or(first_id);
     }
     if story.priority.is_none() && model.is_some_and(|model| model.priority.is_some()) {
         story.priority = plan
@@ -134,9 +134,10 @@ pub(crate) fn last_in_queue(plan: &Plan) -> Option<&Story> {
     }
 }
 
-/// The id that continues the plan's numbering, if its stories have ids. It avoids `taken`.
-pub(crate) fn next_id(plan: &Plan, taken: &HashSet<String>) -> Option<String> {
-    let last = plan.stories.iter().rev().find_map(Plan::written_id)?;
+/// The next free id in the series of `model`, or of the plan's last id if it has none. It avoids `taken`.
+pub(crate) fn next_id(plan: &Plan, model: &Story, taken: &HashSet<String>) -> Option<String> {
+    let last =
+        std::iter::once(model).chain(plan.stories.iter().rev()).find_map(Plan::written_id)?;
     let stem = last.trim_end_matches(|c: char| !c.is_ascii_digit());
     let prefix = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     let (prefix, width) =

@@ -79,7 +79,7 @@ fn keep_ids<'o>(
             Some(former) if former.id_span.is_some() => Some(former.id.clone()),
             // Commits and the journal would take it for the old story.
             _ if story.id_span.is_some() && old.story(&story.id).is_some() => {
-                add::next_id(plan, &taken)
+                add::next_id(plan, story, &taken)
             }
             _ => None,
         };

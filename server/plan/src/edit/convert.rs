@@ -6,8 +6,8 @@ use super::{Draft, NewStory, defer, mark_done, render};
 use crate::json::keys::{self, Role};
 use crate::json::{self, syntax, write};
 use crate::markdown::lines::{self, Kind};
-use crate::markdown::{body, title};
-use crate::sign::State;
+use crate::markdown::{table, title};
+
 use crate::text::{self, excerpt};
 use crate::{Edit, Format, Mark, Plan, Story};
 
@@ -22,8 +22,12 @@ pub struct Converted {
 
 /// Converts Markdown to prd.json, or JSON to Markdown. The rows of a table become stories too.
 pub fn convert(text: &str, plan: &Plan) -> Converted {
-    let tabled = (plan.format == Format::Markdown && plan.stories.is_empty())
-        .then(|| Draft::new(crate::apply(text, &tables_to_checkboxes(text)), Format::Markdown));
+    let tabled = (plan.format == Format::Markdown && plan.stories.is_empty()).then(|| {
+        Draft::new(
+            crate::apply(text, &table::to_checkboxes(text, &lines::scan(text).0)),
+            Format::Markdown,
+        )
+    });
     let (text, plan) = tabled.as_ref().map_or((text, plan), |draft| (&draft.text, &draft.plan));
     let (mut draft, mut lost) = match plan.format {
         Format::Markdown => {
@@ -214,64 +218,4 @@ fn lost_from_markdown(text: &str, plan: &Plan) -> Vec<String> {
         ))
     };
     report(headings, "headings").into_iter().chain(report(other, "lines of text")).collect()
-}
-
-/// Rewrites each table as checkboxes. The first cell with words is a row's title.
-pub(crate) fn tables_to_checkboxes(text: &str) -> Vec<Edit> {
-    let (lines, _) = lines::scan(text);
-    let tables = lines
-        .chunk_by(|a, b| a.kind == b.kind)
-        .filter(|rows| rows[0].kind == Kind::TableRow && rows.len() > 2);
-    let cells = |row: &lines::Line| {
-        row.content
-            .trim_matches('|')
-            .split('|')
-            .map(|cell| cell.trim().to_owned())
-            .collect::<Vec<_>>()
-    };
-    let eol = text::line_end(text);
-    let edits = tables.map(|rows| {
-        let header = cells(&rows[0]);
-        let before = &text[..text::span_of(text, rows[0].raw).start];
-        let heading = before.lines().rev().find(|line| line.starts_with('#')).unwrap_or_default();
-        let section = crate::markdown::sections::Topic::of(heading).state();
-        let items: Vec<String> = rows[2..]
-            .iter()
-            .map(|row| checkbox_of_row(&header, &cells(row), section).join(eol))
-            .collect();
-        Edit::replace(
-            before.len()..text::span_of(text, rows[rows.len() - 1].raw).end,
-            items.join(eol),
-        )
-    });
-    edits.collect()
-}
-
-fn checkbox_of_row(header: &[String], cells: &[String], section: State) -> Vec<String> {
-    let (mut state, mut id, mut name, mut fields) = (section, None, None, Vec::new());
-    for (index, cell) in
-        cells.iter().enumerate().filter(|(_, cell)| !cell.trim_matches(['—', '-']).is_empty())
-    {
-        let column = header.get(index).map_or("", String::as_str);
-        let is_mark =
-            keys::role(column).is_some_and(Role::is_mark) || !cell.contains(char::is_alphanumeric);
-        match crate::words::leading_state(cell) {
-            Some((says, _)) if is_mark => state = says,
-            _ if index == 0 && title::is_id(cell) => id = Some(format!("{cell}: ")),
-            _ if name.is_none() && !is_mark => name = Some(cell.as_str()),
-            _ if body::field(&lines::classify(&format!("{column}: x"))).is_some() => {
-                fields.push(format!("  - {column}: {cell}"))
-            }
-            _ => fields.push(format!("  - Note: {column}: {cell}")),
-        }
-    }
-    let inside = match state {
-        State::Done => 'x',
-        State::Blocked => '!',
-        State::Deferred => '>',
-        State::Open | State::InProgress => ' ',
-    };
-    fields
-        .insert(0, format!("- [{inside}] {}{}", id.unwrap_or_default(), name.unwrap_or_default()));
-    fields
 }

@@ -5,7 +5,7 @@
 
 pub(crate) mod add;
 mod carry_over;
-pub(crate) mod convert;
+mod convert;
 pub(crate) mod fields;
 pub(crate) mod mark;
 pub(crate) mod order;

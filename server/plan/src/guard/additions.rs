@@ -237,7 +237,9 @@ fn with_free_ids(copy: &Draft, new: &[usize], target: &Plan) -> Draft {
     let mut edits = Vec::new();
     for story in stories().filter(|story| story.id_span.is_some()) {
         let is_taken = story.repeated_id.is_some() || target.story(&story.id).is_some();
-        let Some(id) = is_taken.then(|| add::next_id(target, &taken)).flatten() else { continue };
+        let Some(id) = is_taken.then(|| add::next_id(target, story, &taken)).flatten() else {
+            continue;
+        };
         edits.extend(set_id(&copy.text, &copy.plan, story, &id));
         let dependents = stories()
             .flat_map(|other| &other.depends_on)

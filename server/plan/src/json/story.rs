@@ -203,21 +203,29 @@ fn criterion(value: &Value) -> Option<Criterion> {
     (!texts.is_empty()).then(|| Criterion { text: texts.join("; "), span: value.span(), tick })
 }
 
+/// Prose is kept as a criterion. Under `verify` it is also an error, since a check was meant.
 fn read_commands(role: Role, value: &Value, story: &mut Story) -> Result<(), &'static str> {
+    let mut all_are_commands = true;
     for entry in value.as_list() {
-        if role == Role::Verify && !matches!(entry.kind, Kind::String) {
-            return Err("a command or a list of commands");
-        }
-        let Some(text) = entry.text().filter(|_| matches!(entry.kind, Kind::String)) else {
-            continue;
-        };
-        if words::is_command(&text) || (role == Role::Verify && !words::is_sentence(&text)) {
-            story.verify.push(text);
-        } else {
-            story.criteria.push(Criterion { text, span: entry.inner_span(), tick: None });
+        match entry.text().filter(|_| matches!(entry.kind, Kind::String)) {
+            Some(text)
+                if words::is_command(&text)
+                    || (role == Role::Verify && !words::is_sentence(&text)) =>
+            {
+                story.verify.push(text)
+            }
+            None if matches!(entry.kind, Kind::String) => {}
+            _ => {
+                story.criteria.extend(criterion(entry));
+                all_are_commands = false;
+            }
         }
     }
-    Ok(())
+    if all_are_commands || role == Role::Validation {
+        Ok(())
+    } else {
+        Err("a command or a list of commands")
+    }
 }
 
 fn read_dependencies(role: Role, value: &Value, story: &mut Story) -> Result<(), &'static str> {

@@ -1,35 +1,157 @@
-//! Findings about a plan.
+//! Findings about plans and prompts. Each rule is one file of `rules`.
 
-use crate::flaw::FlawKind;
-use crate::{Finding, Plan, Severity};
+#[cfg(test)]
+mod fixture;
+mod reference;
+mod rules;
+mod switches;
 
-pub(crate) fn problem(plan: &Plan) -> Option<Finding> {
-    plan.flaws.iter().find_map(|flaw| {
-        let (code, message) = match &flaw.kind {
-            FlawKind::TooLarge | FlawKind::TooDeep => {
-                ("too-large", "the plan is too large or nested too deeply".to_owned())
-            }
-            FlawKind::ConflictMarker => {
-                ("conflict-marker", "the plan has an unresolved merge conflict".to_owned())
-            }
-            FlawKind::Syntax { message, .. } => ("syntax", message.clone()),
-            FlawKind::DuplicateKey { key, decides_work: true, .. } => {
-                ("duplicate-key", format!("`{key}` is given twice"))
-            }
-            FlawKind::Unclosed { .. } => {
-                ("unclosed-fence", "this block is never closed, and hides stories".to_owned())
-            }
-            FlawKind::NoStories { cause } => {
-                ("no-stories", format!("the plan has no stories: {cause}"))
-            }
-            _ => return None,
-        };
-        Some(Finding {
-            code,
-            severity: Severity::Error,
-            span: flaw.span.clone(),
-            message,
+use std::collections::HashMap;
+
+pub use reference::reference;
+pub use rules::RULES;
+
+use crate::edit::Draft;
+use crate::flaw::Flaw;
+use crate::{Edit, Finding, Format, Mark, Plan, Severity, Span, Story};
+use switches::Switches;
+
+/// What the lints need to know beyond the file.
+#[derive(Debug, Clone, Default)]
+pub struct LintContext {
+    /// The codes of the rules that are switched off.
+    pub disabled: Vec<String>,
+    /// Whether the project has checks, configured or detected.
+    pub has_checks: bool,
+    /// By story id, why the journal contradicts that story's done mark.
+    pub contradicted: HashMap<String, String>,
+}
+
+/// One lint.
+#[derive(Debug)]
+pub struct Rule {
+    /// Its name in findings and settings, which never changes.
+    pub code: &'static str,
+    /// The usual severity of its findings.
+    pub severity: Severity,
+    /// What it finds and why that matters, in Markdown.
+    pub explanation: &'static str,
+    check: Check,
+}
+
+#[derive(Debug)]
+enum Check {
+    /// Words something that a reader noticed.
+    Flaw(fn(&Flaw) -> Option<Finding>),
+    Plan(fn(&Subject) -> Vec<Finding>),
+    OpenStory(fn(&Story) -> Option<Finding>),
+    Prompt(fn(&Prompt) -> Vec<Finding>),
+}
+
+struct Subject<'a> {
+    text: &'a str,
+    plan: &'a Plan,
+    context: &'a LintContext,
+}
+
+struct Prompt<'a> {
+    text: &'a str,
+    exists: &'a dyn Fn(&str) -> bool,
+}
+
+impl Rule {
+    /// The rule with this code.
+    pub fn named(code: &str) -> Option<&'static Self> {
+        RULES.iter().find(|rule| rule.code == code)
+    }
+
+    fn finding(&self, span: Span, message: impl Into<String>) -> Finding {
+        Finding {
+            code: self.code,
+            severity: self.severity,
+            span,
+            message: message.into(),
             fixes: Vec::new(),
-        })
+        }
+    }
+}
+
+/// The findings about a plan, in file order.
+pub fn lint(text: &str, plan: &Plan, context: &LintContext) -> Vec<Finding> {
+    let subject = Subject { text, plan, context };
+    let switches = Switches::new(text, Some(plan), context);
+    // What a broken file seems to say is not worth a second finding.
+    let is_readable = !plan.flaws.iter().any(Flaw::garbles);
+    let mut findings = Vec::new();
+    for rule in RULES.iter().filter(|rule| switches.is_on(rule)) {
+        match rule.check {
+            Check::Flaw(check) => findings.extend(
+                plan.flaws.iter().filter(|flaw| is_readable || flaw.garbles()).filter_map(check),
+            ),
+            Check::Plan(check) if is_readable => findings.extend(check(&subject)),
+            Check::OpenStory(check) if is_readable => {
+                findings.extend(
+                    plan.stories.iter().filter(|story| story.mark == Mark::Open).filter_map(check),
+                );
+            }
+            _ => {}
+        }
+    }
+    switches.finish(findings)
+}
+
+/// The findings about a prompt. `exists` is asked about the relative paths that it names.
+pub fn lint_prompt(
+    text: &str,
+    exists: &dyn Fn(&str) -> bool,
+    context: &LintContext,
+) -> Vec<Finding> {
+    let switches = Switches::new(text, None, context);
+    let findings =
+        RULES.iter().filter(|rule| switches.is_on(rule)).flat_map(|rule| match rule.check {
+            Check::Prompt(check) => check(&Prompt { text, exists }),
+            _ => Vec::new(),
+        });
+    switches.finish(findings.collect())
+}
+
+/// The text with every safe fix applied, and those that the fixes bring to light.
+pub fn fix_all(text: &str, format: Format, context: &LintContext) -> String {
+    // A syntax error hides the fixes of those after it, so each may take a round.
+    const MOST_ROUNDS: usize = 200;
+    let mut draft = Draft::new(text, format);
+    for _ in 0..MOST_ROUNDS {
+        let edits = safe_edits(lint(&draft.text, &draft.plan, context));
+        if edits.is_empty() {
+            break;
+        }
+        draft = draft.edited(&edits);
+    }
+    draft.text
+}
+
+/// Fixes that touch an earlier one wait for the next round, so that none is applied by half.
+fn safe_edits(findings: Vec<Finding>) -> Vec<Edit> {
+    let mut edits: Vec<Edit> = Vec::new();
+    let mut taken_until = None;
+    for fix in
+        findings.into_iter().filter_map(|finding| finding.fixes.into_iter().find(|fix| fix.safe))
+    {
+        if fix.edits.iter().all(|edit| Some(edit.span.start) > taken_until) {
+            taken_until = fix.edits.iter().map(|edit| edit.span.end).max();
+            edits.extend(fix.edits);
+        }
+    }
+    edits
+}
+
+/// The first finding that no setting can wave through. The order of the rules decides.
+pub(crate) fn problem(plan: &Plan) -> Option<Finding> {
+    RULES.iter().find_map(|rule| match rule.check {
+        Check::Flaw(check) => plan.flaws.iter().filter(|flaw| flaw.is_fatal()).find_map(check),
+        _ => None,
     })
 }
+
+/// Searching all ids for each of thousands of findings would take quadratic time.
+const MOST_SEARCHED_FIXES: usize = 20;

@@ -4,6 +4,7 @@ pub(crate) mod body;
 pub(crate) mod lines;
 mod read;
 pub(crate) mod sections;
+pub(crate) mod table;
 pub(crate) mod title;
 
 pub(crate) use read::read;

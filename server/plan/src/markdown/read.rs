@@ -10,7 +10,7 @@ use super::title::{self, IdKind};
 use crate::flaw::FlawKind;
 use crate::sign::{Sign, SignKind, State};
 use crate::text::{self, span_of};
-use crate::{Plan, Shape, Story, words};
+use crate::{Edit, Fix, Plan, Shape, Story, words};
 
 /// The lines of one story, by index.
 struct Block<'a> {
@@ -45,19 +45,24 @@ pub(crate) fn read(source: &str, plan: &mut Plan) {
     plan.stories =
         blocks.iter().map(|block| story(source, &lines[block.lines.clone()], block)).collect();
     if plan.stories.is_empty() {
-        let table = lines.iter().find(|line| line.kind == Kind::TableRow);
-        let (span, cause) = match table {
-            Some(row) => (
-                span_of(source, row.raw),
-                "rows of a table are not read as stories; write each as `- [ ] title`",
-            ),
-            None if source.trim().is_empty() => (0..0, "the file is empty"),
-            None => (
-                text::first_line(source),
-                "it has no checkboxes, story headings or list of tasks; write each story as `- [ ] title`",
-            ),
-        };
-        plan.flag_no_stories(span, cause);
+        flag_no_stories(source, &lines, plan);
+    }
+}
+
+fn flag_no_stories(source: &str, lines: &[Line], plan: &mut Plan) {
+    if let Some(row) = lines.iter().find(|line| line.kind == Kind::TableRow) {
+        let cause = "rows of a table are not read; write each as `- [ ] title`";
+        let fix = Some(Fix::suggested(
+            "Turn the rows into checkboxes",
+            super::table::to_checkboxes(source, lines),
+        ));
+        plan.flag(span_of(source, row.raw), FlawKind::NoStories { cause, fix });
+    } else if lines.iter().all(|line| line.kind == Kind::Blank) {
+        plan.flag_no_stories(0..0, "the file is empty");
+    } else {
+        let cause =
+            "it has no checkboxes, story headings or list of tasks; write each as `- [ ] title`";
+        plan.flag_no_stories(text::first_line(source), cause);
     }
 }
 
@@ -95,8 +100,15 @@ fn flag_unclosed(source: &str, lines: &[Line], unclosed: Unclosed, plan: &mut Pl
         lines[unclosed.first_line..].iter().map(|line| lines::classify(line.raw)).filter(is_story);
     if let Some(first) = hidden.next() {
         let kind = FlawKind::Unclosed {
-            closer: unclosed.closer.to_owned(),
-            first_hidden: span_of(source, first.raw).start,
+            closing: Edit::insert(
+                span_of(source, first.raw).start,
+                [
+                    text::indentation(&source[unclosed.opener.clone()]),
+                    unclosed.closer,
+                    text::line_end(source),
+                ]
+                .concat(),
+            ),
             hidden: 1 + hidden.count(),
         };
         plan.flag(unclosed.opener, kind);
