@@ -1,1 +1,23 @@
 //! Command lines and stream decoders of coding agents. Knows no stories and no git.
+//!
+//! [`run`] makes one call to an [`Agent`]. The file in `kinds` for its CLI builds the command line
+//! and tells a `Turn` what each event means; the `Turn` decides how the call ended. Waiting,
+//! falling back and budgets across calls are the caller's business.
+
+mod agent;
+mod call;
+mod error;
+mod kinds;
+mod launch;
+mod lines;
+mod reader;
+mod reset;
+mod run;
+mod trouble;
+mod turn;
+
+pub use agent::{Agent, Kind, Metering, Permissions, first_on_path};
+pub use call::{Call, End, Event, Prices, Report, Tokens, Unavailable};
+pub use error::Error;
+pub use run::run;
+pub use trouble::{Pattern, Patterns};

@@ -52,6 +52,10 @@ impl Launch {
     pub(super) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.cwd);
+        if cfg!(unix) && self.cwd.is_absolute() {
+            // Some programs trust this over their real folder.
+            command.env("PWD", &self.cwd);
+        }
         self.env.apply(&mut command);
         command
     }
@@ -76,6 +80,12 @@ impl Env {
     pub fn get(&self, name: impl AsRef<OsStr>) -> Option<OsString> {
         let name = name.as_ref();
         self.0.get(name).cloned().unwrap_or_else(|| std::env::var_os(name))
+    }
+
+    /// The home folder that the process will see.
+    pub fn home(&self) -> Option<PathBuf> {
+        let home = self.get("HOME").or_else(|| self.get("USERPROFILE"));
+        home.map(PathBuf::from).filter(|home| home.is_absolute())
     }
 
     /// The variables that were set here rather than inherited.

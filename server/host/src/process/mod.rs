@@ -23,6 +23,7 @@ pub use helper::{current_program, detach, helper_main};
 pub use identity::ProcessId;
 pub use interrupt::on_interrupt;
 pub use launch::{Env, Launch};
+pub(crate) use os::user_and_group;
 pub use os::{WakeLock, own_group};
 pub use output::{Log, Tail};
 pub use roll::{Enlisted, enlist, set_roll, wait_for_survivors};

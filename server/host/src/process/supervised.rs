@@ -147,9 +147,19 @@ impl Process {
         self.last_output = self.clock.elapsed();
     }
 
+    /// Has a stop begin with a Ctrl-C, for a process that reports what it has done when it gets one.
+    pub fn interrupt_first(&self) {
+        self.tree.interrupt_first();
+    }
+
     /// Begins to end the process, whose exit will be [`Exit::Cancelled`].
     pub fn stop(&mut self) {
         self.stop_as(Exit::Cancelled);
+    }
+
+    /// Whether a limit, a cancel or [`Process::stop`] is ending the process.
+    pub fn is_stopping(&self) -> bool {
+        self.stopped.is_some()
     }
 
     /// The time since the start, without the time that the computer slept.

@@ -4,7 +4,7 @@
 //! Its stdin is a socket to the worker. The worker sends the child's stdin over it, which is the
 //! order to start. The guardian answers with two numbers: the error from starting, or 0, and, once
 //! nothing is left, the child's wait status. The end of the socket is the order to stop, so a
-//! worker that is killed gives it too.
+//! worker that is killed gives it too. Any byte before that asks for a SIGINT first.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, PipeReader, Read, Write};
@@ -24,9 +24,9 @@ use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
-use rustix::process::{WaitOptions, setsid, wait};
+use rustix::process::{Signal, WaitOptions, setsid, wait};
 
-use super::sweep::end_family;
+use super::sweep::{end_family, signal};
 use super::{Pipes, system, table};
 use crate::process::{
     Cancel, Enlisted, Error, Exit, Launch, Limits, ProcessId, current_program, enlist,
@@ -38,6 +38,7 @@ pub(super) const JOB: &str = "--internal-guard";
 /// The wait status of a process that SIGKILL ended.
 const KILLED: i32 = libc::SIGKILL;
 
+const INTERRUPT_TIME: Duration = Duration::from_secs(1);
 const CLEANUP_TIME: Duration = Duration::from_secs(15);
 
 /// A child and all that it starts, as the worker sees them.
@@ -80,6 +81,10 @@ impl Tree {
         tree.stop();
         tree.wait();
         Err(error)
+    }
+
+    pub(crate) fn interrupt_first(&self) {
+        let _ = (&self.socket).write_all(&[0]);
     }
 
     pub(crate) fn stop(&self) {
@@ -130,6 +135,7 @@ fn receive_stdin(socket: &UnixStream) -> io::Result<OwnedFd> {
 
 enum Event {
     Stop,
+    InterruptAndStop,
     Exited(i32),
 }
 
@@ -168,12 +174,16 @@ fn guard(mut command: Command, cleanup: &[OsString]) -> io::Result<()> {
     reap(child.id(), sender);
 
     let first = events.recv().unwrap_or(Event::Stop);
+    if matches!(first, Event::InterruptAndStop) {
+        signal(child.id(), Signal::INT);
+        let _ = events.recv_timeout(INTERRUPT_TIME);
+    }
     if table::may_have_descendants() {
         end_family(this);
     }
     let status = match first {
         Event::Exited(status) => status,
-        Event::Stop => {
+        Event::Stop | Event::InterruptAndStop => {
             clean_up(cleanup);
             libc::SIGTERM
         }
@@ -183,8 +193,8 @@ fn guard(mut command: Command, cleanup: &[OsString]) -> io::Result<()> {
 
 fn watch_worker(events: Sender<Event>) {
     thread::spawn(move || {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        events.send(Event::Stop)
+        let bytes = io::copy(&mut io::stdin(), &mut io::sink()).unwrap_or(0);
+        events.send(if bytes == 0 { Event::Stop } else { Event::InterruptAndStop })
     });
 }
 

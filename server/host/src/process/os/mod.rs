@@ -14,6 +14,7 @@ mod system;
 #[cfg_attr(not(target_os = "linux"), path = "table_portable.rs")]
 pub(super) mod table;
 
+pub(crate) use system::user_and_group;
 pub(super) use system::{
     SHELL, Tree, catch_interrupts, end_family, helper, helper_main, owner_only, spawn_detached,
 };

@@ -23,6 +23,10 @@ pub fn own_group(command: &mut Command) {
     command.process_group(0);
 }
 
+pub(crate) fn user_and_group() -> Option<(u32, u32)> {
+    Some((rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw()))
+}
+
 pub(crate) fn owner_only(options: &mut OpenOptions) -> &mut OpenOptions {
     options.mode(0o600)
 }

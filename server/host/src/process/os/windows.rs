@@ -91,6 +91,9 @@ impl Tree {
         Ok((tree, pipes))
     }
 
+    /// Ctrl-C cannot be sent to another console.
+    pub(crate) fn interrupt_first(&self) {}
+
     pub(crate) fn stop(&self) {
         self.stopped.store(true, Ordering::SeqCst);
         self.job.terminate();
@@ -194,6 +197,10 @@ pub(crate) fn end_family(_head: ProcessId) {}
 /// Takes a child out of the terminal's process group, so that Ctrl-C does not hit it in mid-write.
 pub fn own_group(command: &mut Command) {
     command.creation_flags(APART);
+}
+
+pub(crate) fn user_and_group() -> Option<(u32, u32)> {
+    None
 }
 
 /// A new file has the access rules of its folder.

@@ -1,0 +1,116 @@
+//! GitHub Copilot CLI.
+
+use host::process::Launch;
+use serde_json::Value;
+
+use super::{Decoder, Profile, Program, State, add, add_each, command, status};
+use crate::turn::{Fields, Turn};
+use crate::{Call, End, Permissions};
+
+pub(super) const PROFILE: Profile = Profile {
+    name: "copilot",
+    program: Some(Program { name: "copilot", package: "@github/copilot" }),
+    login: "run `copilot login`, or check its token",
+    least: "may edit the worktree and run commands (--allow-all-tools)",
+    bypass: "may do anything (--allow-all)",
+    state: &[State {
+        usual: ".copilot",
+        moved: ("COPILOT_HOME", ""),
+        settings: &[
+            "agents",
+            "config.json",
+            "copilot-instructions.md",
+            "mcp-config.json",
+            "settings.json",
+            "skills",
+        ],
+        login: None,
+    }],
+    variables: &["COPILOT_"],
+    configure,
+    decoder: Some(|_, _| Box::new(Stream)),
+    ..command::PROFILE
+};
+
+fn configure(call: &Call, launch: &mut Launch) {
+    add(launch, &["--output-format", "json", "--no-ask-user", "--no-auto-update"]);
+    match call.agent.permissions {
+        Permissions::Least => add(launch, &["--allow-all-tools"]),
+        Permissions::Bypass => add(launch, &["--allow-all"]),
+    }
+    add_each(launch, "--add-dir", call.readable);
+    add_each(launch, "--model", &call.agent.model);
+}
+
+struct Stream;
+
+impl Decoder for Stream {
+    fn event(&mut self, event: &Value, turn: &mut Turn) {
+        let data = &event["data"];
+        let id = data["toolCallId"].text();
+        match event["type"].text() {
+            "assistant.message" if data["parentToolCallId"].is_null() => {
+                turn.progress();
+                turn.says(data["content"].text());
+            }
+            "tool.execution_start" => {
+                turn.tool_starts(id, data["toolName"].text(), data["arguments"].gist());
+            }
+            "tool.execution_complete" => {
+                let metrics = &data["toolTelemetry"]["metrics"];
+                turn.context_holds(metrics["context_current_tokens"].count());
+                turn.window = metrics["context_token_limit"].as_u64().or(turn.window);
+                turn.tool_ends(id);
+                if data["error"]["code"] == "denied" {
+                    turn.tool_denied(id, data["error"]["message"].text());
+                }
+            }
+            "model.call_failure" => {
+                let message = data["errorMessage"].text();
+                turn.retries(&format!("{message} {}", status(&data["statusCode"])));
+            }
+            "session.error" => {
+                let details =
+                    format!("{} {}", data["errorType"].text(), status(&data["statusCode"]));
+                turn.fails(data["message"].text(), &details);
+            }
+            "result" if event["exitCode"] == 0 && turn.result.is_none() => {
+                turn.finishes(End::Finished);
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::kinds::testing::replay;
+    use crate::{Agent, Kind};
+
+    #[test]
+    fn a_finished_call_tells_its_context_and_no_cost() {
+        let metrics = json!({ "context_current_tokens": 300, "context_token_limit": 1000 });
+        let lines = json!([
+            { "type": "tool.execution_start", "data": { "toolCallId": "1", "toolName": "bash", "arguments": { "command": "make" } } },
+            { "type": "tool.execution_complete", "data": { "toolCallId": "1", "toolTelemetry": { "metrics": metrics } } },
+            { "type": "assistant.message", "data": { "content": "Done." } },
+            { "type": "result", "exitCode": 0 },
+        ]);
+
+        let run = replay(&Agent::new(Kind::Copilot), &lines, 0);
+        assert_eq!((run.end().as_str(), run.report.final_message.as_str()), ("Finished", "Done."));
+        assert_eq!((run.report.context, run.report.tokens), (Some((300, Some(1000))), None));
+        assert!(run.did("bash", "make"));
+    }
+
+    #[test]
+    fn an_error_outlasts_the_result_that_follows_it() {
+        let lines = json!([
+            { "type": "session.error", "data": { "message": "No.", "statusCode": 401 } },
+            { "type": "result", "exitCode": 0 },
+        ]);
+        assert_eq!(replay(&Agent::new(Kind::Copilot), &lines, 0).end(), "NeedsUser");
+    }
+}

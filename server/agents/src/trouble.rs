@@ -1,0 +1,257 @@
+//! What an error message from a CLI means. Only its error channel may be brought here, never what
+//! the model wrote or a tool printed.
+
+use std::sync::LazyLock;
+
+use jiff::{SignedDuration, ZonedDateTime};
+use regex::{Regex, RegexBuilder};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::reset::reset_time;
+use crate::turn::brief;
+use crate::{Agent, End, Unavailable};
+
+/// A rate limit that ends sooner than this is a passing outage.
+pub(crate) const SHORT_WAIT: SignedDuration = SignedDuration::from_secs(60);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    Limit,
+    /// A limit if it names a time that is far off, and else an outage.
+    Throttled,
+    Outage,
+    Overflow,
+    Login,
+    Credit,
+    Trust,
+    Root,
+    Model,
+    /// The user's own pattern said so.
+    NeedsUser,
+}
+
+/// The first that matches wins. `STATUS` stands for the words that come before an HTTP status.
+const WORDINGS: [(Class, &str); 11] = [
+    (Class::Outage, r"not your usage limit"),
+    (
+        Class::Overflow,
+        r"prompt is too long|ran out of room in the model|context.?(overflow|length.exceeded)|maximum context length|exceeds the (context window|maximum number of tokens)",
+    ),
+    (Class::Throttled, r"quota.*(retry|try again) (in|after) \d"),
+    (
+        Class::Credit,
+        r"credit balance is too low|out of credits|spend cap|require paid credits|insufficient.(credits?|balance|quota|funds)|plan and billing|billing_error|STATUS 402\b|^quota exceeded\.?$",
+    ),
+    (
+        Class::Limit,
+        r"usage.limit|(hit|reached) your [\w -]{0,30}limit|(hour|session|daily|weekly|monthly) limit|out of (extra )?usage|(limit|quota|it) will reset|exhausted your [\w ]{0,20}(quota|capacity)",
+    ),
+    (
+        Class::Login,
+        r"not logged in|(log|sign) ?in again|run /login|token (has expired|has been revoked|could not be refreshed)|(invalid|incorrect|missing|no) (x-)?api.key|api key (is )?(not valid|missing)|authentication.(failed|error|required)|failed to authenticate|set an auth method|no authentication information|missing environment variable|ProviderAuthError|STATUS 40[13]\b",
+    ),
+    (Class::Trust, r"not (running )?in(side)? a trusted (directory|folder)"),
+    (Class::Root, r"cannot be used with root"),
+    (Class::Model, r"model.?not.?found|issue with the selected model|(unknown|invalid) model"),
+    (
+        Class::Throttled,
+        r"rate.limit|too many requests|resource.exhausted|quota exceeded|STATUS 429\b",
+    ),
+    (
+        Class::Outage,
+        r"overloaded|at capacity|high demand|internal server error|service unavailable|bad gateway|server_error|STATUS 5\d\d\b|connection error|(unable to|cannot) connect to (the )?api|request timed out|stream disconnected|fetch failed",
+    ),
+];
+
+/// More wordings to know in the agent's errors. They are tried before the built-in ones.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Patterns {
+    /// A usage limit: wait for the time that the message states.
+    pub wait: Vec<Pattern>,
+    /// An outage: try again after a while.
+    pub back_off: Vec<Pattern>,
+    /// Something that only you can fix: stop.
+    pub needs_user: Vec<Pattern>,
+}
+
+/// A regular expression that ignores case.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(with = "String")]
+pub struct Pattern(Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
+
+    fn try_from(pattern: String) -> Result<Pattern, regex::Error> {
+        RegexBuilder::new(&pattern).case_insensitive(true).multi_line(true).build().map(Pattern)
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> String {
+        pattern.0.as_str().to_owned()
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Pattern) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
+}
+
+impl Patterns {
+    pub(crate) fn class_of(&self, message: &str) -> Option<Class> {
+        let lists = [
+            (Class::NeedsUser, &self.needs_user),
+            (Class::Limit, &self.wait),
+            (Class::Outage, &self.back_off),
+        ];
+        let matches = |list: &[Pattern]| list.iter().any(|pattern| pattern.0.is_match(message));
+        lists.into_iter().find(|(_, list)| matches(list)).map(|(class, _)| class)
+    }
+}
+
+/// Compiles one of this crate's own patterns.
+pub(crate) fn regex(pattern: &str) -> Regex {
+    Pattern::try_from(pattern.to_owned()).expect("a built-in pattern is valid").0
+}
+
+pub(crate) fn class_of(message: &str, agent: &Agent) -> Option<Class> {
+    static BUILT_IN: LazyLock<[(Class, Regex); WORDINGS.len()]> = LazyLock::new(|| {
+        let status = r"\b(?:error|status|http):?";
+        WORDINGS.map(|(class, wording)| (class, regex(&wording.replace("STATUS", status))))
+    });
+    let built_in = || BUILT_IN.iter().find(|(_, wording)| wording.is_match(message));
+    agent.patterns.class_of(message).or_else(|| built_in().map(|(class, _)| *class))
+}
+
+impl Class {
+    /// How a call ends that failed with `message`.
+    pub(crate) fn end(self, message: &str, agent: &Agent, now: &ZonedDateTime) -> End {
+        let resets_at = reset_time(message, now);
+        let is_far_off =
+            resets_at.is_some_and(|at| at.duration_since(now.timestamp()) > SHORT_WAIT);
+        let message = brief(message);
+        let remedy = match self {
+            Class::Overflow => return End::ContextOverflow,
+            Class::Outage => return End::Unavailable(Unavailable::Outage { message }),
+            Class::Throttled if !is_far_off => {
+                return End::Unavailable(Unavailable::Outage { message });
+            }
+            Class::Limit | Class::Throttled => {
+                return End::Unavailable(Unavailable::Limit { resets_at, message });
+            }
+            Class::Login => agent.kind.profile().login,
+            Class::Credit => "add credit to the agent's account, or raise its spending limit",
+            Class::Trust => {
+                "trust the folder in the agent's settings, or through `args` under [agent]"
+            }
+            Class::Root => {
+                "run as another user, or remove `permissions = \"bypass\"` under [agent]"
+            }
+            Class::Model => "set `model` under [agent] to one that the account can use",
+            Class::NeedsUser => "do what the agent's message asks",
+        };
+        End::Unavailable(Unavailable::NeedsUser { message, remedy: remedy.to_owned() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Kind;
+
+    #[track_caller]
+    fn check(expected: Option<Class>, messages: &[&str]) {
+        for message in messages {
+            assert_eq!(class_of(message, &Agent::new(Kind::Claude)), expected, "{message}");
+        }
+    }
+
+    #[test]
+    fn usage_limits() {
+        check(
+            Some(Class::Limit),
+            &[
+                "Claude AI usage limit reached|1760000400",
+                "Your limit will reset at 7pm (Asia/Tokyo).",
+                "You've hit your session limit · resets 1:40pm (Europe/Paris)",
+                "You’ve hit your weekly limit",
+                "You've hit your limit",
+                "You're out of extra usage · resets 9pm",
+                "You’ve hit your usage limit. Purchase more credits or try again at 4:15 AM.",
+                "Your quota will reset after 14h19m0s.",
+                "You have exhausted your daily quota on this model.",
+                "It will reset in 5 days 10 hours.",
+            ],
+        );
+    }
+
+    #[test]
+    fn outages() {
+        check(
+            Some(Class::Outage),
+            &[
+                "Server is temporarily limiting requests (not your usage limit)",
+                "API Error: 529 Overloaded",
+                "API Error: 500",
+                "Selected model is at capacity.",
+                "stream disconnected before completion",
+            ],
+        );
+        check(
+            Some(Class::Throttled),
+            &["last status: 429", "Over quota, check your plan and billing. Please retry in 34s."],
+        );
+    }
+
+    #[test]
+    fn what_needs_the_user() {
+        check(
+            Some(Class::Login),
+            &[
+                "Not logged in · Please run /login",
+                "OAuth token has expired",
+                "Your access token could not be refreshed",
+                "unexpected status 401 Unauthorized",
+            ],
+        );
+        check(
+            Some(Class::Credit),
+            &[
+                "Credit balance is too low",
+                "Your workspace is out of credits",
+                "You hit your spend cap",
+                "Quota exceeded. Check your plan and billing details.",
+                "Error: 402 this would require paid credits",
+            ],
+        );
+    }
+
+    #[test]
+    fn numbers_and_other_limits_mean_nothing() {
+        check(None, &["failed at line 429", "500 tests ran", "recursion limit reached", "boom"]);
+    }
+
+    #[test]
+    fn a_rate_limit_is_waited_out_only_when_it_is_long() {
+        let end = |message| {
+            Class::Throttled.end(message, &Agent::new(Kind::Gemini), &ZonedDateTime::now())
+        };
+
+        assert!(matches!(end("retry after 2s"), End::Unavailable(Unavailable::Outage { .. })));
+        assert!(matches!(end("retry after 3600s"), End::Unavailable(Unavailable::Limit { .. })));
+    }
+
+    #[test]
+    fn the_users_patterns_come_first_and_must_be_valid() {
+        let mut agent = Agent::new(Kind::Claude);
+        agent.patterns = serde_json::from_str(r#"{"back_off": ["^not LOGGED"]}"#).unwrap();
+
+        assert_eq!(class_of("Not logged in", &agent), Some(Class::Outage));
+        assert!(serde_json::from_str::<Patterns>(r#"{"wait": ["("]}"#).is_err());
+    }
+}

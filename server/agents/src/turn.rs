@@ -1,0 +1,275 @@
+//! What is known about a call in progress. Decoders write it, in words that fit every agent.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use host::process::Tail;
+use jiff::ZonedDateTime;
+use serde_json::Value;
+
+use crate::trouble::{Class, class_of};
+use crate::{Agent, End, Event, Tokens, Unavailable};
+
+const MESSAGE_BYTES: usize = 64 * 1024;
+const BRIEF_BYTES: usize = 2000;
+
+/// More tool calls than any agent has open, or has denied, in earnest.
+const TRACKED_TOOLS: usize = 1024;
+
+/// An agent that has had this many calls denied, and none allowed, will get nowhere.
+const HOPELESS_DENIALS: usize = 8;
+
+/// A request that failed, and that the CLI is about to make again.
+pub(crate) struct Retry {
+    pub(crate) class: Class,
+    pub(crate) end: End,
+}
+
+pub(crate) struct Turn<'a> {
+    pub(crate) agent: &'a Agent,
+    /// Not yet passed on.
+    pub(crate) events: Vec<Event>,
+    /// Lines for the agent's stdin, not yet sent.
+    pub(crate) replies: Vec<Vec<u8>>,
+    pub(crate) message: Tail,
+    pub(crate) tokens: Option<Tokens>,
+    pub(crate) cost_usd: Option<f64>,
+    pub(crate) context_used: Option<u64>,
+    pub(crate) context_peak: Option<u64>,
+    pub(crate) window: Option<u64>,
+    /// What the agent gave as its result. More work takes it back.
+    pub(crate) result: Option<End>,
+    /// How the call ends, once there is no use in letting the agent go on.
+    pub(crate) abort: Option<End>,
+    pub(crate) retry: Option<Retry>,
+    pub(crate) background_tasks: usize,
+    /// Whether tools may be running that the stream has not announced.
+    pub(crate) unseen_tools: bool,
+    message_is_unreported: bool,
+    running_tools: HashSet<u64>,
+    tool_calls: usize,
+    denied_tools: HashSet<u64>,
+    first_denial: Option<String>,
+}
+
+impl<'a> Turn<'a> {
+    pub(crate) fn new(agent: &'a Agent) -> Turn<'a> {
+        Turn {
+            agent,
+            events: Vec::new(),
+            replies: Vec::new(),
+            message: Tail::new(MESSAGE_BYTES),
+            tokens: None,
+            cost_usd: None,
+            context_used: None,
+            context_peak: None,
+            window: None,
+            result: None,
+            abort: None,
+            retry: None,
+            background_tasks: 0,
+            unseen_tools: false,
+            message_is_unreported: false,
+            running_tools: HashSet::new(),
+            tool_calls: 0,
+            denied_tools: HashSet::new(),
+            first_denial: None,
+        }
+    }
+
+    /// The model has answered, so no earlier result or failure is the last word.
+    pub(crate) fn progress(&mut self) {
+        self.result = None;
+        self.retry = None;
+    }
+
+    /// A whole message from the model.
+    pub(crate) fn says(&mut self, text: &str) {
+        if !text.trim().is_empty() {
+            self.new_message("");
+            self.says_more(text);
+            self.report_message();
+        }
+    }
+
+    /// A piece of a message from the model.
+    pub(crate) fn says_more(&mut self, text: &str) {
+        self.progress();
+        self.message.push(text.as_bytes());
+        self.message_is_unreported = true;
+    }
+
+    /// Replaces the final message, without an event.
+    pub(crate) fn new_message(&mut self, text: &str) {
+        self.report_message();
+        self.message = Tail::new(MESSAGE_BYTES);
+        self.message.push(text.as_bytes());
+    }
+
+    pub(crate) fn report_message(&mut self) {
+        if std::mem::take(&mut self.message_is_unreported) {
+            let text = brief(&self.message.text());
+            self.events.extend((!text.is_empty()).then_some(Event::Text(text)));
+        }
+    }
+
+    /// What the model said before a tool call is not its final message.
+    pub(crate) fn tool_starts(&mut self, id: &str, name: &str, detail: &str) {
+        self.progress();
+        self.new_message("");
+        self.tool_calls += 1;
+        remember(&mut self.running_tools, id);
+        self.events.push(Event::Tool { name: brief(name), detail: brief(detail) });
+    }
+
+    pub(crate) fn is_running(&self, id: &str) -> bool {
+        self.running_tools.contains(&digest(id))
+    }
+
+    pub(crate) fn tool_ends(&mut self, id: &str) {
+        self.running_tools.remove(&digest(id));
+    }
+
+    /// For when an event was lost that may have ended a tool call.
+    pub(crate) fn forget_running_tools(&mut self) {
+        self.running_tools.clear();
+    }
+
+    /// The same call may be reported more than once.
+    pub(crate) fn tool_denied(&mut self, id: &str, reason: &str) {
+        self.tool_ends(id);
+        if remember(&mut self.denied_tools, id) {
+            self.warn(&format!("a tool call was denied: {reason}"));
+            self.first_denial.get_or_insert_with(|| brief(reason));
+        }
+        if self.denied_tools.len() >= HOPELESS_DENIALS {
+            self.abort = self.abort.take().or_else(|| self.all_denied());
+        }
+    }
+
+    /// How the call ends if no tool call was allowed.
+    pub(crate) fn all_denied(&self) -> Option<End> {
+        let reason = self.first_denial.as_ref()?;
+        (1..=self.denied_tools.len()).contains(&self.tool_calls).then(|| {
+            End::Unavailable(Unavailable::NeedsUser {
+                message: format!("every tool call was denied: {reason}"),
+                remedy: "allow it in the agent's own settings, or set `permissions = \"bypass\"` \
+                         under [agent]"
+                    .to_owned(),
+            })
+        })
+    }
+
+    /// Whether silence has a reason.
+    pub(crate) fn is_busy(&self) -> bool {
+        let in_tool = self.unseen_tools || !self.running_tools.is_empty();
+        self.background_tasks > 0 || in_tool && self.result.is_none() && self.retry.is_none()
+    }
+
+    pub(crate) fn add_tokens(&mut self, tokens: Tokens) {
+        self.tokens = Some(self.tokens.unwrap_or_default() + tokens);
+    }
+
+    /// Zero dollars is what a CLI reports when it knows no price.
+    pub(crate) fn cost_so_far(&mut self, dollars: f64) {
+        if dollars > 0.0 {
+            self.cost_usd = Some(dollars);
+        }
+    }
+
+    pub(crate) fn context_holds(&mut self, tokens: u64) {
+        if tokens > 0 {
+            self.context_used = Some(tokens);
+            self.context_peak = self.context_peak.max(Some(tokens));
+        }
+    }
+
+    pub(crate) fn warn(&mut self, message: &str) {
+        self.events.push(Event::Warning(brief(message)));
+    }
+
+    pub(crate) fn finishes(&mut self, end: End) {
+        self.report_message();
+        self.retry = None;
+        self.result = Some(end);
+    }
+
+    /// What an error from the CLI means. `details` are weighed, and shown only if they decide.
+    pub(crate) fn diagnose(&self, message: &str, details: &str) -> End {
+        let classify = |text: &str| {
+            class_of(text, self.agent)
+                .map(|class| class.end(text, self.agent, &ZonedDateTime::now()))
+        };
+        (classify(message).or_else(|| classify(&format!("{message} ({})", details.trim()))))
+            .unwrap_or_else(|| End::Failed(brief(message)))
+    }
+
+    /// The CLI gives up.
+    pub(crate) fn fails(&mut self, message: &str, details: &str) {
+        self.finishes(self.diagnose(message, details));
+    }
+
+    /// The CLI will try a failed request again. It may do so for minutes, or sleep through a whole
+    /// usage limit, where the caller could tell the user or fall back on another agent.
+    pub(crate) fn retries(&mut self, message: &str) {
+        self.warn(&format!("retrying after: {message}"));
+        let class = class_of(message, self.agent).unwrap_or(Class::Outage);
+        let end = class.end(message, self.agent, &ZonedDateTime::now());
+        // One refusal can be a token that the CLI is about to refresh.
+        let is_repeated = self.retry.as_ref().is_some_and(|retry| retry.class == class);
+        match end {
+            End::Unavailable(Unavailable::Limit { .. }) => self.abort = Some(end),
+            End::Unavailable(Unavailable::NeedsUser { .. }) if is_repeated => {
+                self.abort = Some(end)
+            }
+            _ => self.retry = Some(Retry { class, end }),
+        }
+    }
+}
+
+/// Ids are kept as digests, since an agent can make them any length.
+fn digest(id: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(id)
+}
+
+fn remember(ids: &mut HashSet<u64>, id: &str) -> bool {
+    ids.len() < TRACKED_TOOLS && ids.insert(digest(id))
+}
+
+/// The start of a text, short enough for an event.
+pub(crate) fn brief(text: &str) -> String {
+    let text = text.trim();
+    match text.split_at(text.floor_char_boundary(BRIEF_BYTES)) {
+        (whole, "") => whole.to_owned(),
+        (start, _) => format!("{start}…"),
+    }
+}
+
+/// Reading events leniently: a field that is missing, or has changed its type, is empty.
+pub(crate) trait Fields {
+    fn text(&self) -> &str;
+    fn count(&self) -> u64;
+    fn items(&self) -> &[Value];
+    /// The argument of a tool call that says most about it.
+    fn gist(&self) -> &str;
+}
+
+impl Fields for Value {
+    fn text(&self) -> &str {
+        self.as_str().unwrap_or_default()
+    }
+
+    fn count(&self) -> u64 {
+        self.as_u64().unwrap_or_default()
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn gist(&self) -> &str {
+        let names = ["command", "cmd", "file_path", "filePath", "pattern", "path", "url", "query"];
+        let mut names = names.into_iter().chain(["description"]);
+        names.find_map(|name| self[name].as_str()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,204 @@
+//! Confining the agent, setup and checks to the folders that they need.
+
+mod bubblewrap;
+mod caches;
+mod container;
+mod mounts;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use container::Engine;
+
+use crate::process::{self, Cancel, Finished, Launch, Limits};
+use mounts::Mounts;
+
+const PROBE_TIME: Duration = Duration::from_secs(30);
+
+/// Addresses of services that would act for a confined process outside its sandbox.
+const OUTSIDE_SERVICES: [&str; 5] =
+    ["SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY", "TMUX"];
+
+/// What does the confining.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Confinement {
+    #[default]
+    None,
+    Bubblewrap,
+    Container {
+        engine: Engine,
+        image: String,
+    },
+    /// A command put in front of each launch. What it confines is up to that command.
+    Prefix(Vec<String>),
+}
+
+/// Where a process may go. The rule for the nearest enclosing folder holds, and of two rules for
+/// one folder, `writable` beats `readable`, which beats the others.
+#[derive(Debug, Clone, Default)]
+pub struct Sandbox {
+    pub confinement: Confinement,
+    pub writable: Vec<PathBuf>,
+    pub readable: Vec<PathBuf>,
+    pub hidden: Vec<PathBuf>,
+    /// Folders that start empty, and whose contents go with the process.
+    pub scratch: Vec<PathBuf>,
+}
+
+/// Why a process could not be confined.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the sandbox needs `{program}`, which is not on PATH")]
+    Missing { program: String },
+    #[error("the sandbox does not work: `{program}` {failure}")]
+    Broken { program: String, failure: String },
+    #[error("cannot prepare {} for the sandbox: {cause}", path.display())]
+    Prepare { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Process(#[from] process::Error),
+}
+
+impl Error {
+    /// What to do about it.
+    pub fn hint(&self) -> String {
+        let fix = match self {
+            Error::Missing { program } if program == bubblewrap::PROGRAM => {
+                "install bubblewrap, which needs Linux".to_owned()
+            }
+            Error::Missing { program } => format!("install `{program}`"),
+            Error::Broken { program, .. } if program == bubblewrap::PROGRAM => {
+                "allow bubblewrap to make user namespaces".to_owned()
+            }
+            Error::Broken { program, .. } => format!("get `{program} info` to pass"),
+            Error::Prepare { .. } | Error::Process(_) => "fix that".to_owned(),
+        };
+        format!("{fix}, or change `sandbox` in ralph-loop.toml")
+    }
+}
+
+impl Sandbox {
+    /// Fails if the confinement is missing, or does not work on this machine.
+    pub fn probe(&self) -> Result<(), Error> {
+        let (program, trial) = match &self.confinement {
+            Confinement::None => return Ok(()),
+            Confinement::Prefix(prefix) => return prefixed(prefix).map(drop),
+            Confinement::Bubblewrap => (bubblewrap::PROGRAM, bubblewrap::trial()),
+            Confinement::Container { engine, .. } => (engine.program(), vec!["info".into()]),
+        };
+        let launch = Launch::new(find(program)?, std::env::temp_dir()).args(trial);
+        let limits = Limits { timeout: Some(PROBE_TIME), idle: None };
+        let Finished { exit, tail, .. } = process::run(&launch, limits, &Cancel::default(), None)?;
+        if exit.success() {
+            return Ok(());
+        }
+        let last_line = tail.trim().lines().last().unwrap_or_default();
+        Err(Error::Broken { program: program.to_owned(), failure: format!("{exit}: {last_line}") })
+    }
+
+    /// Like [`process::run`], inside the sandbox.
+    pub fn run(
+        &self,
+        launch: &Launch,
+        limits: Limits,
+        cancel: &Cancel,
+        log: Option<&Path>,
+    ) -> Result<Finished, Error> {
+        Ok(process::run(&self.confine(launch)?, limits, cancel, log)?)
+    }
+
+    /// The launch that runs `launch` inside the sandbox.
+    pub fn confine(&self, launch: &Launch) -> Result<Launch, Error> {
+        let mut launch = launch.clone();
+        let (program, mut args) = match &self.confinement {
+            Confinement::None => return Ok(launch),
+            Confinement::Prefix(prefix) => prefixed(prefix)?,
+            Confinement::Bubblewrap => {
+                let program = find(bubblewrap::PROGRAM)?;
+                let mounts = self.prepare(&mut launch)?;
+                (program, bubblewrap::args(&mut launch, mounts))
+            }
+            Confinement::Container { engine, image } => {
+                let program = find(engine.program())?;
+                let mounts = self.prepare(&mut launch)?;
+                return Ok(container::launch(*engine, program, image, &launch, &mounts));
+            }
+        };
+        args.push(std::mem::replace(&mut launch.program, program));
+        launch.args.splice(..0, args);
+        Ok(launch)
+    }
+
+    /// Whether the folders listed here are enforced.
+    pub fn enforces_folders(&self) -> bool {
+        matches!(self.confinement, Confinement::Bubblewrap | Confinement::Container { .. })
+    }
+
+    /// Adds what every sandbox needs to the folders listed here and to the environment.
+    fn prepare(&self, launch: &mut Launch) -> Result<Mounts, Error> {
+        let mut sandbox = self.clone();
+        for name in OUTSIDE_SERVICES {
+            launch.env.remove(name);
+        }
+        if let Some(home) = launch.env.home() {
+            sandbox.hidden.extend([".ssh", ".gnupg"].map(|folder| home.join(folder)));
+            caches::redirect(&mut sandbox, &mut launch.env, &home)?;
+        }
+        sandbox.scratch.iter().try_for_each(|folder| create_folder(folder))?;
+        let program = Path::new(&launch.program);
+        if program.is_absolute() {
+            sandbox.readable.push(program.to_owned());
+            sandbox.readable.extend(installed_packages(program));
+        }
+        Mounts::new(&sandbox)
+    }
+}
+
+/// A program from npm loads its neighbours.
+fn installed_packages(program: &Path) -> Option<PathBuf> {
+    let program = dunce::canonicalize(program).ok()?;
+    program.ancestors().filter(|folder| folder.ends_with("node_modules")).last().map(Path::to_owned)
+}
+
+fn prefixed(prefix: &[String]) -> Result<(OsString, Vec<OsString>), Error> {
+    let program = find(prefix.first().map_or("", String::as_str))?;
+    Ok((program, prefix.iter().skip(1).map(OsString::from).collect()))
+}
+
+fn find(program: &str) -> Result<OsString, Error> {
+    let found = which::which(program).map_err(|_| Error::Missing { program: program.to_owned() });
+    found.map(PathBuf::into_os_string)
+}
+
+fn create_folder(path: &Path) -> Result<(), Error> {
+    std::fs::create_dir_all(path).map_err(|cause| Error::Prepare { path: path.to_owned(), cause })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn with_prefix(prefix: &[&str]) -> Sandbox {
+        let prefix = prefix.iter().map(|&word| word.to_owned()).collect();
+        Sandbox { confinement: Confinement::Prefix(prefix), ..Sandbox::default() }
+    }
+
+    #[test]
+    fn a_prefix_goes_in_front_word_by_word() {
+        let launch = with_prefix(&["env", "A=b c"]).confine(&Launch::shell("a; b", "/")).unwrap();
+
+        assert!(Path::new(&launch.program).ends_with("env"));
+        assert_eq!(launch.args, ["A=b c", "sh", "-c", "a; b"]);
+    }
+
+    #[test]
+    fn a_missing_sandbox_is_an_error_rather_than_none() {
+        let sandbox = with_prefix(&["./no-such-jail"]);
+
+        let error = sandbox.probe().unwrap_err();
+        assert_eq!(error.to_string(), "the sandbox needs `./no-such-jail`, which is not on PATH");
+        assert!(sandbox.confine(&Launch::shell("true", "/")).is_err());
+        assert!(with_prefix(&[]).probe().is_err());
+    }
+}
