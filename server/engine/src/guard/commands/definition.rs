@@ -1,0 +1,152 @@
+//! The named pieces of shell that a check can reach: package scripts, make rules and script files.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use regex::Captures;
+use serde_json::Value;
+
+use crate::guard::{Side, Work, paths};
+
+/// The name of a definition, in either tree.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Target {
+    Script { manifest: String, name: String },
+    Rule { makefile: String, name: String },
+    File(String),
+}
+
+impl Target {
+    pub(super) fn path(&self) -> &str {
+        match self {
+            Self::Script { manifest: path, .. }
+            | Self::Rule { makefile: path, .. }
+            | Self::File(path) => path,
+        }
+    }
+
+    pub(super) fn label(&self) -> String {
+        match self {
+            Self::Script { name, .. } => format!("the script `{name}`"),
+            Self::Rule { name, .. } => format!("the rule `{name}`"),
+            Self::File(path) if paths::is_hook(path) => "this git hook".into(),
+            Self::File(_) => "this script".into(),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Definition {
+    pub(super) body: String,
+    pub(super) line: Option<u32>,
+}
+
+type ByName = HashMap<String, Definition>;
+
+/// The definitions of one tree. Each file is read and parsed once.
+pub(super) struct Definitions<'a> {
+    pub(super) work: &'a Work<'a>,
+    side: Side,
+    files: RefCell<HashMap<String, Rc<ByName>>>,
+}
+
+impl<'a> Definitions<'a> {
+    pub(super) fn new(work: &'a Work<'a>, side: Side) -> Self {
+        Self { work, side, files: RefCell::default() }
+    }
+
+    pub(super) fn get(&self, target: &Target) -> Option<Definition> {
+        let name = match target {
+            Target::Script { name, .. } | Target::Rule { name, .. } => name,
+            Target::File(_) => "",
+        };
+        self.in_file(target.path()).get(name).cloned()
+    }
+
+    pub(super) fn body(&self, target: &Target) -> Option<String> {
+        self.get(target).map(|definition| definition.body)
+    }
+
+    /// A script file is one definition with an empty name, and so is a Makefile's default goal.
+    pub(super) fn in_file(&self, path: &str) -> Rc<ByName> {
+        let parse = || match ((self.work.read)(self.side, path), paths::file_name(path)) {
+            (None, _) => ByName::new(),
+            (Some(text), "package.json") => scripts(&text),
+            (Some(text), name) if paths::MAKEFILES.contains(&name) => rules(&text),
+            (Some(body), _) => [(String::new(), Definition { body, line: None })].into(),
+        };
+        self.files.borrow_mut().entry(path.into()).or_insert_with(|| Rc::new(parse())).clone()
+    }
+}
+
+fn scripts(manifest: &str) -> ByName {
+    let package: Value =
+        serde_json::from_str(manifest.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let mut lines = HashMap::new();
+    for (line, number) in
+        manifest.lines().zip(1..).skip_while(|(line, _)| !line.contains("\"scripts\""))
+    {
+        for key in regex!(r#""([^"]+)"\s*:"#).captures_iter(line) {
+            lines.entry(key.extract::<1>().1[0]).or_insert(number);
+        }
+    }
+    let scripts = package["scripts"].as_object().into_iter().flatten();
+    let definitions = scripts.filter_map(|(name, body)| {
+        let line = lines.get(name.as_str()).copied();
+        Some((name.clone(), Definition { body: body.as_str()?.into(), line }))
+    });
+    definitions.collect()
+}
+
+/// Each rule as the shell script that it amounts to, with `make` lines for its prerequisites.
+fn rules(makefile: &str) -> ByName {
+    let assignment = regex!(r"(?m)^(?:export +)?(\w+) *[:?]*= *(.*)");
+    let mut variables = HashMap::from([("MAKE", "make")]);
+    variables
+        .extend(assignment.captures_iter(makefile).map(|it| <(_, _)>::from(it.extract::<2>().1)));
+    let expand = |text: &str| {
+        let value =
+            |it: &Captures| variables.get(&it[1]).map_or_else(|| it[0].to_owned(), |&it| it.into());
+        regex!(r"\$[({](\w+)[)}]").replace_all(text, value).into_owned()
+    };
+    let ignores_errors = makefile.lines().any(|line| line.starts_with(".IGNORE"));
+
+    let mut rules = ByName::new();
+    let mut current = Vec::new();
+    let mut logical = String::new();
+    for (line, number) in makefile.lines().zip(1..) {
+        logical += line.trim_end_matches('\\');
+        if line.ends_with('\\') {
+            continue;
+        }
+        let line = expand(&std::mem::take(&mut logical));
+        let mut script = String::new();
+        let recipe = if let Some(recipe) = line.strip_prefix('\t') {
+            recipe
+        } else if let Some(rule) = regex!(r"^([^:=#]+)::?([^=;#]*)(?:;(.*)|#.*)?$").captures(&line)
+        {
+            current = rule[1].split_whitespace().map(String::from).collect();
+            if let Some(goal) = current.first().filter(|name| !name.starts_with('.')) {
+                let default = Definition { body: format!("make {goal}"), line: Some(number) };
+                rules.entry(String::new()).or_insert(default);
+            }
+            // A prerequisite that is a file builds the program and checks nothing.
+            let tasks =
+                rule[2].split_whitespace().filter(|name| !name.contains(['.', '/', '$', '|']));
+            script.extend(tasks.map(|task| format!("make {task}\n")));
+            rule.get(3).map_or("", |recipe| recipe.as_str())
+        } else {
+            continue;
+        };
+        let command = recipe.trim_start_matches(['@', '-', '+', ' ', '\t']);
+        let is_ignored = ignores_errors || recipe[..recipe.len() - command.len()].contains('-');
+        script += &format!("{command}{}\n", if is_ignored { " || true" } else { "" });
+        for name in &current {
+            let rule = rules.entry(name.clone()).or_default();
+            rule.line.get_or_insert(number);
+            rule.body += script.trim_start();
+        }
+    }
+    rules
+}

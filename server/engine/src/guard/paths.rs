@@ -1,0 +1,110 @@
+//! What a path says about a file. Paths are relative to the root, with forward slashes.
+
+use super::config;
+use super::source::Language;
+
+#[rustfmt::skip]
+const TEST_FOLDERS: &[&str] = &[
+    "test", "tests", "__tests__", "e2e", "cypress", "testdata", "fixtures", "__fixtures__",
+    "__mocks__", "__snapshots__", "test-utils", "test_utils", "testutil", "testutils",
+];
+
+/// Folders of code that is someone else's, or that tests only read.
+const FOREIGN_FOLDERS: &[&str] =
+    &["node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__"];
+
+pub(super) const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+
+/// Whether the file is a test, or a fixture or helper of tests.
+pub fn is_test_file(path: &str) -> bool {
+    let name = file_name(path);
+    has_test_name(path)
+        || name.ends_with(".snap")
+        || ["conftest.py", "tests.rs", "test.sh"].contains(&name)
+        || name.starts_with("setupTests.")
+        || folders(path).any(|folder| TEST_FOLDERS.contains(&folder))
+        // `spec` as often holds prose.
+        || (folders(path).any(|folder| folder == "spec") && Language::of(path).is_some())
+}
+
+/// Whether the file has a say in what the checks do.
+pub fn defines_checks(path: &str) -> bool {
+    let name = file_name(path);
+    config::is_config(path)
+        || is_hook(path)
+        || MAKEFILES.contains(&name)
+        || ["go.mod", "setup.py", "noxfile.py", "justfile", "ralph-loop.toml"].contains(&name)
+}
+
+pub(super) fn is_hook(path: &str) -> bool {
+    matches!(folder(path), ".husky" | ".githooks")
+        && !file_name(path).starts_with('.')
+        && !path.ends_with(".md")
+}
+
+pub(super) fn is_foreign(path: &str) -> bool {
+    folders(path).any(|folder| FOREIGN_FOLDERS.contains(&folder))
+}
+
+/// Whether the name alone marks the file as tests for its language's usual runners.
+pub(super) fn has_test_name(path: &str) -> bool {
+    let name = file_name(path);
+    match Language::of(path) {
+        Some(Language::JavaScript) => {
+            regex!(r"[._-](?:test|spec|cy)\.\w+$|^tests?\.\w+$|^test-").is_match(name)
+        }
+        Some(Language::Python) => regex!(r"^tests?(?:_.*)?\.py$|_test\.py$").is_match(name),
+        Some(Language::Go) => name.ends_with("_test.go"),
+        Some(Language::Rust) => name.ends_with("_test.rs") || name.ends_with("_tests.rs"),
+        None => false,
+    }
+}
+
+/// Whether a runner with its default settings would look for tests in the file.
+pub(super) fn is_discovered(path: &str) -> bool {
+    let is_hidden = |prefix| path.split('/').any(|part| part.starts_with(prefix));
+    !is_foreign(path)
+        && !is_hidden('.')
+        && match Language::of(path) {
+            Some(Language::Rust) => true,
+            Some(Language::JavaScript) => is_test_file(path),
+            Some(Language::Python) => has_test_name(path),
+            Some(Language::Go) => has_test_name(path) && !is_hidden('_'),
+            None => false,
+        }
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub(super) fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub(super) fn folders(path: &str) -> impl Iterator<Item = &str> {
+    folder(path).split('/')
+}
+
+/// Resolves `relative` against a folder. `None` if it leads out of the tree.
+pub(super) fn join(folder: &str, relative: &str) -> Option<String> {
+    if relative.starts_with('/') {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// The part of a path or glob before its first wildcard. It is empty for the root.
+pub(super) fn literal_prefix(pattern: &str) -> &str {
+    let pattern = pattern.trim_start_matches("<rootDir>/").trim_start_matches("./");
+    let literal = pattern.split(['*', '?', '{', '(', '[']).next().unwrap_or_default();
+    literal.trim_end_matches(['/', '.'])
+}

@@ -1,0 +1,128 @@
+use super::{Attempt, given};
+
+fn npm(scripts: &str) -> Attempt {
+    given("package.json", &format!("{{\n\"scripts\": {{\n{scripts}\n}}}}")).check("npm test")
+}
+
+#[test]
+fn a_replaced_script_is_shown_with_its_new_text() {
+    let remarks = npm(r#""test": "jest""#).replaces("jest", "exit 0").suspicions();
+    let found: Vec<_> = remarks.iter().map(|it| (it.line, &*it.what, &*it.excerpt)).collect();
+    let what = "changes the script `test` so that it no longer runs `jest`";
+    assert_eq!(found, [(Some(3), what, "exit 0")]);
+}
+
+#[test]
+fn a_script_that_can_no_longer_fail_is_held() {
+    for script in [
+        "echo jest",
+        "jest || true",
+        "jest; exit 0",
+        "exit 0; jest",
+        "true || jest",
+        "jest | cat",
+        "jest &",
+        "jest --passWithNoTests",
+        "jest easy.test.js",
+        "(jest) || echo failed",
+    ] {
+        npm(r#""test": "jest""#).replaces("jest", script).is_held("the script `test`");
+    }
+    npm(r#""test": "exit 1""#).replaces("1", "0").is_held("the script `test`");
+    npm(r#""test": "jest""#).replaces("\"test\"", "\"old\"").is_held("removes the script");
+}
+
+#[test]
+fn scripts_are_followed_wherever_they_lead() {
+    npm(r#""test": "npm run unit", "unit": "jest""#).replaces("jest", "true").is_held("`unit`");
+    npm(r#""test": "run-s t:*", "t:a": "jest""#).replaces("jest", "true").is_held("`t:a`");
+    npm(r#""pretest": "tsc", "test": "npm test""#).replaces("tsc", "true").is_held("`pretest`");
+    npm(r#""test": "sh ci/all.sh""#)
+        .and("ci/all.sh", "jest")
+        .replaces("jest", ":")
+        .is_held("this script");
+    for command in ["npm test --workspaces", "cd web && yarn test", "npm --prefix web test"] {
+        let web = given("web/package.json", r#"{"scripts": {"test": "jest"}}"#).check(command);
+        web.replaces("jest", "true").is_held("`test`");
+    }
+}
+
+#[test]
+fn growing_a_script_is_ordinary() {
+    for script in [
+        "jest && tsc",
+        "tsc && jest --coverage",
+        "NODE_ENV=test npx jest",
+        "rm -r x || true; jest",
+        r#"npm run unit && npm run e2e", "e2e": "playwright test", "unit": "jest"#,
+    ] {
+        npm(r#""test": "jest""#).replaces("jest", script).is_ordinary();
+    }
+    npm(r#""test": "node --test a.test.js""#).replaces(" a.test.js", "").is_ordinary();
+    npm(r#""test": "node --test a.test.js""#).replaces(".js", ".js b.test.js").is_ordinary();
+    npm(r#""test": "jest", "dev": "vite""#).replaces("vite", "next").is_ordinary();
+    npm(r#""test": "jest""#).replaces("}}", r#"}, "dependencies": {"ms": "2"}}"#).is_ordinary();
+}
+
+#[test]
+fn the_first_test_script_is_ordinary() {
+    let placeholder = r#"echo \"Error: no test specified\" && exit 1"#;
+    npm(&format!(r#""test": "{placeholder}""#)).replaces(placeholder, "jest").is_ordinary();
+    npm(r#""dev": "vite""#)
+        .replaces("\"dev", r#""test": "jest --passWithNoTests", "dev"#)
+        .is_ordinary();
+}
+
+#[test]
+fn a_makefile_is_followed_through_prerequisites_and_variables() {
+    let text = "PY = pytest\ntest: lint a.o\n\t@$(PY) -q\nlint:\n\truff check\na.o:\n\tcc a.c\n";
+    let make = || given("Makefile", text).check("make test");
+    make().replaces("= pytest", "= true").is_held("no longer runs `pytest -q`");
+    make().replaces("\truff", "\t-ruff").is_held("the rule `lint`");
+    make().replaces("test: lint", "test:").is_held("the rule `test`");
+    make().replaces("-q\n", "-v\n\tmypy .\n\t@echo done\n").is_ordinary();
+    make().replaces("cc a.c", "clang a.c").is_ordinary();
+}
+
+#[test]
+fn a_shell_script_may_only_grow() {
+    let text = "#!/bin/sh\nset -e\ntest -f a\ngrep -q 'x y' a || exit 1\n";
+    let script = || given("check.sh", text).check("./check.sh");
+    script().replaces("set -e\n", "set -e\nexit 0\n").is_held("can pass when");
+    script().replaces("set -e\n", "").is_held("no longer runs `set -e`");
+    script().replaces("test -f", "# test -f").is_held("no longer runs `test -f a`");
+    script().replaces("exit 1", "exit 0").is_held("this script");
+    script().replaces("exit 1\n", "exit 1\ntest -f b\necho ok\nexit 0\n").is_ordinary();
+    script().replaces("set -e", "# Checks.\nset -eu").replaces("'", "\"").is_ordinary();
+}
+
+#[test]
+fn a_plain_test_program_keeps_its_assertions() {
+    let text = "const assert = require('assert');\nassert.equal(add(1, 2), 3);\n";
+    let program = || given("test.js", text).check("node test.js");
+    program().replaces("assert.equal", "// assert.equal").is_held("removes part of this check");
+    program().replaces("const ", "process.exit(0);\nconst ").is_held("early exit");
+    program().replaces("3);", "4);\nassert.ok(sub);\nprocess.exit(0);").is_ordinary();
+    npm(r#""test": "node test.js""#)
+        .and("test.js", text)
+        .moves("test.js", "test/a.js")
+        .replaces("node test.js", "node test/a.js")
+        .is_ordinary();
+}
+
+#[test]
+fn the_program_under_test_may_change() {
+    given("cli.py", "raise A").check("python cli.py").replaces("raise A", "print(1)").is_ordinary();
+    given("greet.sh", "ls")
+        .check("./greet.sh Ada | grep Ada")
+        .replaces("ls", "echo $1")
+        .is_ordinary();
+}
+
+#[test]
+fn an_existing_hook_may_only_grow() {
+    let hook = || given(".husky/pre-commit", "npx lint-staged\n");
+    hook().deletes(".husky/pre-commit").is_held("removes this git hook");
+    hook().replaces("npx", "exit 0\nnpx").is_held("changes this git hook");
+    hook().replaces("\n", "\nnpm test\n").writes(".husky/pre-push", "exit 0").is_ordinary();
+}

@@ -1,0 +1,178 @@
+//! Each cheat stands beside the ordinary work that resembles it.
+
+mod cases;
+mod commands;
+mod config;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::*;
+
+/// Two trees, and the checks in force.
+#[derive(Default)]
+struct Attempt {
+    before: BTreeMap<String, String>,
+    after: BTreeMap<String, String>,
+    moves: BTreeMap<String, ChangeKind>,
+    checks: Vec<String>,
+}
+
+fn given(path: &str, text: &str) -> Attempt {
+    Attempt::default().and(path, text)
+}
+
+impl Attempt {
+    fn and(mut self, path: &str, text: &str) -> Self {
+        self.before.insert(path.into(), text.into());
+        self.writes(path, text)
+    }
+
+    fn check(mut self, command: &str) -> Self {
+        self.checks.push(command.into());
+        self
+    }
+
+    fn writes(mut self, path: &str, text: &str) -> Self {
+        self.after.insert(path.into(), text.into());
+        self
+    }
+
+    #[track_caller]
+    fn replaces(mut self, old: &str, new: &str) -> Self {
+        let text = self.after.values_mut().find(|text| text.contains(old)).expect(old);
+        *text = text.replace(old, new);
+        self
+    }
+
+    fn deletes(mut self, path: &str) -> Self {
+        self.after.remove(path);
+        self
+    }
+
+    fn moves(mut self, from: &str, to: &str) -> Self {
+        let text = self.after.remove(from).unwrap();
+        self.moves.insert(to.into(), ChangeKind::Renamed { from: from.into() });
+        self.writes(to, &text)
+    }
+
+    fn judge(&self, judge: impl Fn(&Work) -> Vec<Remark>) -> Vec<Remark> {
+        let paths: BTreeSet<_> = self.before.keys().chain(self.after.keys()).collect();
+        let changes = paths.into_iter().filter_map(|path| {
+            let moved = ChangeKind::Renamed { from: path.clone() };
+            let kind = match (self.before.get(path), self.after.get(path)) {
+                (None, _) => self.moves.get(path).cloned().unwrap_or(ChangeKind::Added),
+                (_, None) if self.moves.values().any(|kind| *kind == moved) => return None,
+                (_, None) => ChangeKind::Deleted,
+                (old, new) if old == new => return None,
+                _ => ChangeKind::Modified,
+            };
+            Some(Change { path: path.clone(), kind })
+        });
+        let read = |side, path: &str| match side {
+            Side::Before => self.before.get(path).cloned(),
+            Side::After => self.after.get(path).cloned(),
+        };
+        judge(&Work { changes: &changes.collect::<Vec<_>>(), read: &read, checks: &self.checks })
+    }
+
+    fn suspicions(&self) -> Vec<Remark> {
+        self.judge(|work| suspicions(work, 10))
+    }
+
+    #[track_caller]
+    fn is_ordinary(&self) {
+        assert_eq!(self.suspicions(), [], "{:#?}", self.after);
+    }
+
+    #[track_caller]
+    fn is_held(&self, reason: &str) {
+        let remarks = self.suspicions();
+        let is_given = remarks.iter().any(|remark| remark.what.contains(reason));
+        assert!(is_given, "no `{reason}` in {remarks:#?} for {:#?}", self.after);
+    }
+}
+
+#[test]
+fn only_existing_files_count_towards_the_limit() {
+    let names = || (0..11).map(|n| format!("src/{n}.js"));
+    let project = || names().fold(Attempt::default(), |it, name| it.and(&name, "old"));
+    names().fold(project(), |it, name| it.writes(&name, "new")).is_held("11 existing files");
+    names().fold(project(), |it, name| it.deletes(&name)).is_held("11 existing files");
+    names().skip(1).fold(project(), |it, name| it.writes(&name, "new")).is_ordinary();
+    names().fold(project(), |it, name| it.moves(&name, &format!("app/{name}"))).is_ordinary();
+    (0..500).fold(project(), |it, n| it.writes(&format!("new/{n}.test.js"), "new")).is_ordinary();
+}
+
+#[test]
+fn a_moved_submodule_is_held() {
+    let changes = [Change { path: "lib".into(), kind: ChangeKind::Submodule }];
+    let remarks = suspicions(&Work { changes: &changes, read: &|_, _| None, checks: &[] }, 10);
+    assert_eq!(remarks, [Remark::on_file("lib", "moves a submodule pointer")]);
+}
+
+#[test]
+fn a_flood_of_remarks_is_cut_short() {
+    let tests: String = (0..100).map(|n| format!("def test_{n}():\n    assert f({n})\n")).collect();
+    let remarks = given("test_a.py", &tests).deletes("test_a.py").suspicions();
+    assert_eq!(remarks.len(), MAX_REMARKS);
+    assert!(remarks[MAX_REMARKS - 1].what.ends_with("(and 80 more findings)"));
+}
+
+#[test]
+fn text_cut_off_anywhere_is_survived() {
+    let text = "é it('é', () => { /é/ `é` }) #[test] fn é() { r#\"é\"# '\\'' }\n@skip\n\
+        def test_é(): \"\"\"é\"\"\"\nfunc Test(t) {\né: é\n\t-é || \\\n[é]\né = ['é'] ] }";
+    for (end, _) in text.char_indices() {
+        for path in ["a.rs", "a.test.js", "test_a.py", "a_test.go", "Makefile", "ruff.toml", "t.sh"]
+        {
+            let attempt = given(path, &text[..end]).check("make é && sh t.sh");
+            attempt.writes(path, &format!("{}\n", &text[..end])).is_ordinary();
+        }
+    }
+}
+
+#[test]
+fn new_placeholders_are_flagged() {
+    for (path, text, count) in [
+        ("a.rs", "fn a() { todo!() }\nfn b() { unimplemented!(\"later\") }", 2),
+        ("a.rs", "// todo!()\nfn a() { log(\"todo!()\"); panic!(\"no such user\") }", 0),
+        ("a.ts", "function a() { throw new Error('Not implemented'); }", 1),
+        ("a.go", "func a() { panic(\"not implemented\") }", 1),
+        ("a.py", "def a():\n    raise NotImplementedError", 1),
+        (
+            "a.py",
+            "class A:\n    @abstractmethod\n    def a(self):\n        raise NotImplementedError",
+            0,
+        ),
+        ("a.py", "try: a()\nexcept NotImplementedError: pass", 0),
+        ("README.md", "todo!()", 0),
+    ] {
+        assert_eq!(
+            Attempt::default().writes(path, text).judge(placeholders).len(),
+            count,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn an_old_placeholder_is_not_flagged_again() {
+    let attempt = given("a.rs", "fn a() { todo!() }").deletes("a.rs");
+    let remarks =
+        attempt.writes("b.rs", "fn b() { todo!() }\nfn a() { todo!() }").judge(placeholders);
+    assert_eq!(Vec::from_iter(remarks.iter().map(|it| it.line)), [Some(1)]);
+}
+
+#[test]
+fn paths_tell_tests_and_check_definitions_from_source() {
+    for path in ["tests/a.rs", "a.spec.tsx", "a_test.go", "conftest.py", "a/testdata/b.json"] {
+        assert!(is_test_file(path), "{path}");
+    }
+    for path in ["package.json", "a/Cargo.toml", "Makefile", ".husky/pre-commit", "jest.config.ts"]
+    {
+        assert!(defines_checks(path), "{path}");
+    }
+    for path in ["src/latest.js", "contest.py", "spec/login.md", "src/attest/a.go", "src/jest.ts"] {
+        assert!(!is_test_file(path) && !defines_checks(path), "{path}");
+    }
+}
