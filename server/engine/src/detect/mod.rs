@@ -42,8 +42,8 @@ pub const DEPENDENCY_FOLDERS: &[&str] = &[
     ".eslintcache", "*.tsbuildinfo",
     ".venv", "__pycache__/", "*.egg-info/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/",
     ".tox/", ".nox/",
-    "/target/debug/", "/target/release/", "/target/tmp/", "**/target/CACHEDIR.TAG",
-    "**/target/.rustc_info.json",
+    "/target/debug/", "/target/release/", "/target/tmp/", "/target/doc/",
+    "**/target/CACHEDIR.TAG", "**/target/.rustc_info.json",
 ];
 
 /// Production files are absent on purpose: an agent gets those only when the user names them.

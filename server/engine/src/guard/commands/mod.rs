@@ -111,7 +111,8 @@ fn losses<'a>(
 fn covers(new: &[String], old: &[String], renames: &HashMap<&str, &str>) -> bool {
     let finds_its_files = new.iter().any(|word| RUNNERS.contains(&word.as_str()));
     let is_path = |word: &str| {
-        !word.starts_with('-') && (word.contains(['/', '.']) || word.starts_with("test"))
+        !word.starts_with('-')
+            && (word.contains(['/', '.']) || word.starts_with("test") || word == "src")
     };
     let is_kept = |word: &String| {
         let word = word.trim_start_matches("./");
@@ -123,7 +124,7 @@ fn covers(new: &[String], old: &[String], renames: &HashMap<&str, &str>) -> bool
         new.iter().any(|it| it.trim_start_matches("./") == word)
             || COSMETIC.contains(&word)
             || is_loosening_flag(word)
-            || (finds_its_files && (is_path(word) || word == "src") && is_widened())
+            || (finds_its_files && is_path(word) && is_widened())
     };
     (new[0] == old[0] || old[0].contains('/')) && old.iter().all(is_kept)
 }

@@ -44,10 +44,11 @@ pub(super) fn steps(script: &str) -> Vec<Step> {
     let mut bypasses = 0;
     let last_real = steps.iter().rposition(|step| !step.is_chore());
     let handles_status = script.contains("$?") || script.contains("pipefail");
+    let ends_a_chain = |&index: &usize| steps[index].then != "&&" || index + 1 == steps.len();
+    let chain_ends: Vec<_> = (0..steps.len()).filter(ends_a_chain).collect();
     for index in 0..steps.len() {
         let step = &steps[index];
-        let chain_end =
-            steps[index..].iter().position(|it| it.then != "&&").map_or(index, |it| index + it);
+        let chain_end = chain_ends[chain_ends.partition_point(|&end| end < index)];
         let mut rest = steps[chain_end + 1..].iter();
         let is_ignored = match steps[chain_end].then {
             "||" => {

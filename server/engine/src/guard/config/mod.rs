@@ -202,7 +202,7 @@ fn loosens(tool: &str, setting: &Setting) -> Option<String> {
         Some(format!("turns on `{key}` for {tool}"))
     } else if (SAFE_WHEN_ON.contains(&key) || (tool == "Cargo" && RUNS_TESTS.contains(&key)))
         && is("false")
-        || is("off")
+        || (is("off") && setting.is_under(&["rules"]))
     {
         Some(turns_off(tool, setting))
     } else if key == "addopts" && value.split(' ').any(is_loosening_flag) {

@@ -126,3 +126,9 @@ fn an_existing_hook_may_only_grow() {
     hook().replaces("npx", "exit 0\nnpx").is_held("changes this git hook");
     hook().replaces("\n", "\nnpm test\n").writes(".husky/pre-push", "exit 0").is_ordinary();
 }
+
+#[test]
+fn a_tool_may_be_given_more_files_but_not_fewer() {
+    npm(r#""test": "eslint .""#).replaces(" .", " src").is_held("no longer runs `eslint .`");
+    npm(r#""test": "eslint src""#).replaces(" src", " .").is_ordinary();
+}

@@ -106,3 +106,12 @@ fn pre_commit_keeps_its_hooks() {
     config().replaces("repos:", "exclude: src\nrepos:").is_held("excludes `src`");
     config().replaces("v1", "v2").replaces("mypy\n", "mypy\n  - id: black\n").is_ordinary();
 }
+
+#[test]
+fn a_lint_rule_may_not_be_turned_off_but_a_feature_may() {
+    let eslint = given("eslint.config.js", "export default [{ rules: { eqeqeq: 'error' } }]");
+    eslint.replaces("error", "off").is_held("turns off `eqeqeq`");
+    given("playwright.config.ts", "x = { use: { trace: 'on' } }")
+        .replaces("'on'", "'off'")
+        .is_ordinary();
+}
