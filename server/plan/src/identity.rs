@@ -73,18 +73,18 @@ pub(crate) fn hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
 /// The first few words of a title, in lower case and joined by hyphens.
 pub(crate) fn slug(title: &str) -> String {
     const LONGEST: usize = 40;
-    let mut slug = String::new();
+    let mut slug = String::with_capacity(LONGEST);
     for word in text::words(title) {
         if slug.is_empty() {
-            slug.extend(word.chars().take(LONGEST).flat_map(char::to_lowercase));
+            slug.extend(word.chars().take(LONGEST));
         } else if slug.len() + word.len() < LONGEST {
             slug.push('-');
-            slug.extend(word.chars().flat_map(char::to_lowercase));
+            slug.push_str(word);
         } else {
             break;
         }
     }
-    if slug.is_empty() { "story".to_owned() } else { slug }
+    if slug.is_empty() { "story".to_owned() } else { slug.to_lowercase() }
 }
 
 /// Makes every id unique, and returns the index of each.

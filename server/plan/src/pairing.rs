@@ -18,7 +18,7 @@ impl Pairing {
     pub(crate) fn between(old: &Plan, new: &Plan) -> Self {
         let mut pairing = Self::by_title(old, new);
         pairing.pair_equal(old, new, Plan::written_id);
-        pairing.pair_alike(old, new);
+        pairing.pair_by_likeness(old, new, may_be_same);
         pairing.pair_in_place(old, new);
         pairing
     }
@@ -33,6 +33,7 @@ impl Pairing {
     fn by_title(old: &Plan, new: &Plan) -> Self {
         let mut pairing =
             Self { new_of: vec![None; old.stories.len()], old_of: vec![None; new.stories.len()] };
+        pairing.pair_unmoved(old, new);
         pairing.pair_equal(old, new, |story| {
             Some((&story.title, Plan::written_id(story), &story.section, &story.description))
         });
@@ -60,9 +61,30 @@ impl Pairing {
         !self.new_of.iter().flatten().is_sorted()
     }
 
+    /// Parts the pairs that fail a test of their indices.
+    pub(crate) fn retain(&mut self, keep: impl Fn(usize, usize) -> bool) {
+        for (old, new) in self.pairs().filter(|&(old, new)| !keep(old, new)).collect::<Vec<_>>() {
+            (self.new_of[old], self.old_of[new]) = (None, None);
+        }
+    }
+
     fn pair(&mut self, old: usize, new: usize) {
         if self.new_of[old].is_none() && self.old_of[new].is_none() {
             (self.new_of[old], self.old_of[new]) = (Some(new), Some(old));
+        }
+    }
+
+    /// Most stories stay as and where they are, which is quicker to see than to look up.
+    fn pair_unmoved(&mut self, old: &Plan, new: &Plan) {
+        let is_same = |&(old_index, new_index): &(usize, usize)| {
+            let (a, b) = (&old.stories[old_index], &new.stories[new_index]);
+            a.title == b.title && a.id == b.id && a.mark == b.mark && a.description == b.description
+        };
+        let (olds, news) = (0..old.stories.len(), 0..new.stories.len());
+        let from_start = olds.clone().zip(news.clone()).take_while(is_same);
+        let from_end = olds.rev().zip(news.rev()).take_while(is_same);
+        for (old_index, new_index) in from_start.chain(from_end) {
+            self.pair(old_index, new_index);
         }
     }
 
@@ -97,10 +119,6 @@ impl Pairing {
                 }
             }
         }
-    }
-
-    fn pair_alike(&mut self, old: &Plan, new: &Plan) {
-        self.pair_by_likeness(old, new, may_be_same);
     }
 
     fn pair_by_likeness(&mut self, old: &Plan, new: &Plan, allowed: fn(&Story, &Story) -> bool) {
@@ -138,7 +156,8 @@ impl Pairing {
                 continue;
             };
             let before = &old.stories[old_index];
-            let is_logged_as_done = after.mark == Mark::Done && before.section == after.section;
+            let is_logged_as_done = (before.mark, after.mark) == (Mark::Open, Mark::Done)
+                && before.section == after.section;
             if may_be_same(before, after)
                 && (is_logged_as_done || likeness(&keywords(before), &keywords(after)) >= 0.25)
             {

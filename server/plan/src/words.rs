@@ -138,5 +138,5 @@ pub(crate) fn is_command(text: &str) -> bool {
 
 /// Whether `word` is one of the words of `list`.
 pub(crate) fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }

@@ -9,7 +9,7 @@ use crate::edit::rename::{replace_id, set_id};
 use crate::edit::{Draft, NewStory, add, add_notes, defer, render};
 use crate::markdown::lines::{self, Kind};
 use crate::markdown::sections::Topic;
-use crate::pairing::{Pairing, plain_title};
+use crate::pairing::plain_title;
 use crate::sign::State;
 use crate::{Edit, Format, Mark, Plan, Story, query, text};
 
@@ -43,7 +43,7 @@ fn keep_if_harmless(target: &mut Draft, edits: &[Edit]) -> bool {
 }
 
 fn notes(attempt: &Attempt, unmarked: &Draft, target: &Draft) -> Vec<Edit> {
-    let in_target = Pairing::between(&attempt.given.plan, &target.plan).new_of;
+    let in_target = attempt.pair_with(&target.plan).new_of;
     let edits = attempt.kept(&unmarked.plan).filter_map(|(index, before, after)| {
         let story = &target.plan.stories[in_target[index]?];
         let is_there =
@@ -90,7 +90,7 @@ fn ticks(attempt: &Attempt, _: &Draft, target: &Draft) -> Vec<Edit> {
         Some(*index) == attempt.in_hand && is_newly_done(before, after)
     });
     let Some((index, _, after)) = claimed else { return Vec::new() };
-    let Some(index) = Pairing::between(&attempt.given.plan, &target.plan).new_of[index] else {
+    let Some(index) = attempt.pair_with(&target.plan).new_of[index] else {
         return Vec::new();
     };
     let story = &target.plan.stories[index];
@@ -161,7 +161,7 @@ fn note_sections(draft: &Draft) -> Vec<(&str, Vec<&str>)> {
         .collect()
 }
 
-fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draft) {
+pub(super) fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draft) {
     let mut titles: HashSet<String> = target.plan.stories.iter().map(plain_title).collect();
     let new: Vec<usize> = attempt
         .pairing
@@ -172,7 +172,7 @@ fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draft) {
         return;
     }
     let source = with_free_ids(unmarked, &new, &target.plan);
-    let in_target = Pairing::between(&attempt.given.plan, &target.plan).new_of;
+    let in_target = attempt.pair_with(&target.plan).new_of;
     let mut by_neighbour: BTreeMap<Option<usize>, Vec<String>> = BTreeMap::new();
     let mut deferred = HashSet::new();
     for (index, story) in

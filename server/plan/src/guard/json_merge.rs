@@ -47,7 +47,8 @@ pub(super) fn merge(
         }
     }
     let slots: Vec<_> = kept.iter().map(|(slot, ..)| slot.clone()).collect();
-    if !in_users.is_reordered() {
+    // The slots are in the given order, unless the user moved the stories that are left.
+    if slots.is_sorted_by_key(|slot| slot.start) {
         kept.sort_by_key(|(_, place, _)| *place);
     }
     let mut edits: Vec<Edit> =

@@ -65,8 +65,8 @@ pub(super) fn merge(
         (None, _) => base.get(key).is_none(),
         (Some(_), Some(_)) => true,
     };
-    let is_reordered =
-        !ours.pieces.iter().filter_map(|piece| base.places.get(&piece.key)).is_sorted();
+    let shared = ours.pieces.iter().filter(|piece| theirs.get(&piece.key).is_some());
+    let is_reordered = !shared.filter_map(|piece| base.places.get(&piece.key)).is_sorted();
     let has_their_additions = theirs
         .pieces
         .iter()

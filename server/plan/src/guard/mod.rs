@@ -9,9 +9,11 @@ mod markdown_merge;
 mod proposal;
 mod unmark;
 
+use std::collections::HashSet;
+
 use crate::edit::Draft;
 use crate::flaw::FlawKind;
-use crate::pairing::Pairing;
+use crate::pairing::{Pairing, plain_title};
 use crate::{Format, Mark, Plan, Story, text};
 
 /// Whose document the plan is.
@@ -84,7 +86,7 @@ pub fn merge(
     };
     let (given, agents, users) =
         (Draft::new(given, format), Draft::new(agents, format), Draft::new(users, format));
-    let in_hand = in_hand.and_then(|id| given.plan.position(id));
+    let attempt = Attempt::new(&given, &agents, in_hand.and_then(|id| given.plan.position(id)));
     let mut merged = Merged::default();
     let mut landed = None;
     if agents.text != given.text {
@@ -95,14 +97,11 @@ pub fn merge(
                 "all of its edits, since your copy cannot be read: {}",
                 problem.message
             )),
-            None => {
-                landed =
-                    Some(Attempt::new(&given, &agents, in_hand).land(&users, owner, &mut merged))
-            }
+            None => landed = Some(attempt.land(&users, owner, &mut merged)),
         }
     }
     let result = landed.unwrap_or(users);
-    let index = in_hand.and_then(|index| Pairing::between(&given.plan, &result.plan).new_of[index]);
+    let index = attempt.in_hand.and_then(|index| attempt.pair_with(&result.plan).new_of[index]);
     merged.in_hand = index.map(|index| result.plan.stories[index].id.clone());
     merged.text = result.text;
     merged
@@ -143,6 +142,22 @@ impl<'a> Attempt<'a> {
         Self { given, agents, pairing: Pairing::between(&given.plan, &agents.plan), in_hand }
     }
 
+    /// From `given` to another version. A story that the agent added is the rewording of none,
+    /// even where it resembles one that the user removed.
+    fn pair_with(&self, other: &Plan) -> Pairing {
+        let added: HashSet<String> = self
+            .pairing
+            .added()
+            .map(|index| plain_title(&self.agents.plan.stories[index]))
+            .collect();
+        let mut pairing = Pairing::between(&self.given.plan, other);
+        pairing.retain(|old, new| {
+            let (before, after) = (&self.given.plan.stories[old], &other.stories[new]);
+            before.title == after.title || !added.contains(&plain_title(after))
+        });
+        pairing
+    }
+
     /// Returns the text that lands, and reports the rest in `merged`.
     fn land(&self, users: &Draft, owner: Owner, merged: &mut Merged) -> Draft {
         let unmarked = unmark::without_claims(self, owner);
@@ -156,7 +171,7 @@ impl<'a> Attempt<'a> {
         };
         let landed = with_additions(start);
 
-        let of_given = Pairing::between(&self.given.plan, &landed.plan);
+        let of_given = self.pair_with(&landed.plan);
         let is_new = |index: &usize| of_given.old_of[*index].is_none();
         let added =
             Pairing::between(&users.plan, &landed.plan).added().filter(is_new).collect::<Vec<_>>();
@@ -175,9 +190,13 @@ impl<'a> Attempt<'a> {
 
     /// The three-way merge of all the agent's edits, unless it would harm the user's own.
     fn rewrite(&self, unmarked: &Draft, users: &Draft) -> Option<Draft> {
-        let of_user = Pairing::between(&self.given.plan, &users.plan);
+        let of_user = self.pair_with(&users.plan);
         let text = match users.plan.format {
-            Format::Json => json_merge::merge(self, unmarked, users, &of_user),
+            Format::Json => {
+                let mut grown = users.clone();
+                additions::add_stories(self, unmarked, &mut grown);
+                json_merge::merge(self, unmarked, &grown, &self.pair_with(&grown.plan))
+            }
             Format::Markdown => markdown_merge::merge(self, unmarked, users, &of_user),
         };
         let result = Draft::new(text, users.plan.format);

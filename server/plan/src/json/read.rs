@@ -110,10 +110,10 @@ fn read_list(list: &Value, section: Option<&str>, reader: &mut StoryReader) {
             read_list(inner, name.and_then(|name| name.value.text()).as_deref(), reader);
         } else if entry.is_object() {
             let is_empty_group = section.is_none()
-                && !has_key(entry, Role::is_flag)
                 && entry.members().iter().any(|member| {
                     member.value.raw == "[]" && keys::list_rank(&member.key()).is_some()
-                });
+                })
+                && !has_key(entry, Role::is_flag);
             if !is_empty_group {
                 reader.read(entry, key, section);
             }

@@ -10,13 +10,15 @@ use crate::{Criterion, Dependency, Plan, Story, Tick, text, words};
 
 pub(super) struct StoryReader<'p> {
     pub plan: &'p mut Plan,
-    /// What each unknown key is a slip for, since most stories repeat the same keys.
+    /// The keys of the last story with their roles, since most stories repeat them in order.
+    last_keys: Vec<(String, Option<Role>)>,
+    /// What each unknown key is a slip for.
     slips: HashMap<String, Option<&'static str>>,
 }
 
 impl<'p> StoryReader<'p> {
     pub(super) fn new(plan: &'p mut Plan) -> Self {
-        Self { plan, slips: HashMap::new() }
+        Self { plan, last_keys: Vec::new(), slips: HashMap::new() }
     }
 
     /// `map_entry` is the member whose value `object` is, in a map keyed by id.
@@ -31,19 +33,20 @@ impl<'p> StoryReader<'p> {
             head: object.span(),
             title_span: object.start..object.start + 1,
             section: section.map(str::to_owned),
+            signs: Vec::with_capacity(1),
             ..Story::default()
         };
         if let Some(entry) = map_entry.filter(|entry| !entry.key().trim().is_empty()) {
             (story.id, story.id_span) = (entry.key().into(), Some(entry.key_span()));
         }
-        let mut title: Option<(u8, &Value)> = None;
-        for member in object.members() {
-            let Some(role) = keys::role(&member.key()) else {
+        let mut title: Option<(usize, &Value)> = None;
+        for (index, member) in object.members().iter().enumerate() {
+            let Some(role) = self.role(index, member) else {
                 self.check_spelling(object, member);
                 continue;
             };
             let rank = [Role::Title, Role::Name, Role::Description].iter().position(|r| *r == role);
-            if let Some(rank) = rank.map(|rank| rank as u8)
+            if let Some(rank) = rank
                 && title.is_none_or(|(best, _)| rank < best)
                 && member.value.scalar().is_some_and(|text| !text.trim().is_empty())
             {
@@ -58,8 +61,16 @@ impl<'p> StoryReader<'p> {
             Some((_, value)) => set_title(&mut story, value),
             None => story.title.clone_from(&story.id),
         }
-        story.signs.shrink_to_fit();
+
         self.plan.stories.push(story);
+    }
+
+    fn role(&mut self, index: usize, member: &Member) -> Option<Role> {
+        if self.last_keys.get(index).is_none_or(|(key, _)| key != member.raw_key) {
+            self.last_keys.truncate(index);
+            self.last_keys.push((member.raw_key.to_owned(), keys::role(&member.key())));
+        }
+        self.last_keys[index].1
     }
 
     /// An error says what the value should have been.
@@ -230,6 +241,7 @@ fn read_commands(role: Role, value: &Value, story: &mut Story) -> Result<(), &'s
 
 fn read_dependencies(role: Role, value: &Value, story: &mut Story) -> Result<(), &'static str> {
     let tentative = role == Role::Dependencies;
+    story.depends_on.reserve_exact(value.as_list().len());
     for entry in value.as_list() {
         let id = entry.members().iter().find(|member| keys::role(&member.key()) == Some(Role::Id));
         let entry = id.map_or(entry, |member| &member.value);

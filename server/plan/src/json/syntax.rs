@@ -76,8 +76,10 @@ impl<'a> Parser<'a> {
     /// The first byte of the next token.
     fn peek(&mut self) -> Option<u8> {
         loop {
+            let rest = &self.text.as_bytes()[self.at..];
+            self.at +=
+                rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')).count();
             match *self.text.as_bytes().get(self.at)? {
-                b' ' | b'\t' | b'\n' | b'\r' => self.at += 1,
                 b'/' | b'<' | b'=' | b'>' | b'|' | 0x80.. if self.skip_unusual_trivia() => {}
                 byte => return Some(byte),
             }
@@ -375,10 +377,14 @@ impl<'a> Parser<'a> {
 
 /// How many bytes come before the next quote, backslash or control character.
 fn plain_run(bytes: &[u8], quote: u8) -> usize {
-    let end = memchr::memchr3(quote, b'\\', b'\n', bytes).unwrap_or(bytes.len());
-    // Taking the minimum has no early exit, so it compiles to vector instructions.
-    match bytes[..end].iter().copied().min() {
-        Some(..b' ') => bytes.iter().position(|&byte| byte < b' ').unwrap_or(end),
-        _ => end,
-    }
+    const CHUNK: usize = 16;
+    let ends_run = |byte: u8| (byte == quote) | (byte == b'\\') | (byte < b' ');
+    // With no early exit inside a chunk, the test compiles to vector instructions.
+    let is_plain =
+        |chunk: &&[u8; CHUNK]| !chunk.iter().fold(false, |ends, &byte| ends | ends_run(byte));
+    let skipped = CHUNK * bytes.as_chunks().0.iter().take_while(is_plain).count();
+    bytes[skipped..]
+        .iter()
+        .position(|&byte| ends_run(byte))
+        .map_or(bytes.len(), |run| skipped + run)
 }

@@ -116,7 +116,7 @@ fn inner_span(start: usize, raw: &str) -> Span {
 
 /// An escape that JSON does not have stays as it is written.
 fn unescape(raw: &str) -> Cow<'_, str> {
-    if !raw.contains('\\') {
+    if memchr::memchr(b'\\', raw.as_bytes()).is_none() {
         return raw.into();
     }
     let strict = serde_json::from_str::<String>(&format!("\"{raw}\""));

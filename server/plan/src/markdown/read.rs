@@ -118,6 +118,7 @@ fn flag_unclosed(source: &str, lines: &[Line], unclosed: Unclosed, plan: &mut Pl
 fn blocks<'a>(source: &str, lines: &[Line<'a>], reading: Reading) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     let mut sections: Vec<Section> = Vec::new();
+    let first_heading = lines.iter().position(|line| line.level().is_some());
     let mut at = 0;
     while let Some(line) = lines.get(at) {
         if let Some(level) = line.level() {
@@ -135,7 +136,7 @@ fn blocks<'a>(source: &str, lines: &[Line<'a>], reading: Reading) -> Vec<Block<'
         let Some(shape) = shape else {
             if let Some(level) = line.level() {
                 // The document's own title may be "Optional fields" or "Release notes".
-                let is_title = level == 1 && lines[..at].iter().all(|line| line.level().is_none());
+                let is_title = level == 1 && Some(at) == first_heading;
                 let topic = if is_title { Topic::Unknown } else { Topic::of(line.content) };
                 let title = Some(line.content).filter(|_| !is_title);
                 sections.push(Section { level, title, topic: topic.within(section.topic) });

@@ -22,14 +22,16 @@ pub(crate) struct Title<'a> {
     pub tags: Vec<Sign>,
 }
 
+const MOST_TAGS: usize = 4;
 const SEPARATORS: [char; 7] = [':', '.', ')', '—', '–', '-', '|'];
 
 /// `content` is a slice of `source`.
 pub(crate) fn parse<'a>(source: &str, content: &'a str) -> Title<'a> {
     let mut tags = Vec::new();
     let mut content = without_comment(content);
-    while let Some((tag, rest)) =
-        trailing_tag(source, content).or_else(|| leading_tag(source, content))
+    while tags.len() < MOST_TAGS
+        && let Some((tag, rest)) =
+            trailing_tag(source, content).or_else(|| leading_tag(source, content))
     {
         tags.push(tag);
         content = rest;

@@ -3,7 +3,9 @@
 mod docs;
 mod edits;
 mod guard;
+mod invariants;
 mod progress;
+mod properties;
 mod queries;
 mod reading;
 

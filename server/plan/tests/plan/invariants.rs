@@ -1,0 +1,135 @@
+//! What must hold for any text at all. The property tests and the fuzz target share these.
+
+use std::collections::HashSet;
+
+use ralph_loop_plan::guard::{self, Owner};
+use ralph_loop_plan::{
+    Edit, Format, LintContext, Mark, NewStory, Plan, Span, Story, apply, carry_over, edit, fix_all,
+    lint, lint_prompt, progress, query,
+};
+
+#[track_caller]
+fn assert_span(text: &str, span: &Span) {
+    assert!(text.get(span.clone()).is_some(), "{span:?} is no span of {text:?}");
+}
+
+/// Editors refuse edits that overlap.
+#[track_caller]
+fn applied(text: &str, edits: &[Edit]) -> String {
+    let mut spans: Vec<&Span> = edits.iter().map(|edit| &edit.span).collect();
+    spans.sort_by_key(|span| (span.start, span.end));
+    spans.iter().for_each(|span| assert_span(text, span));
+    assert!(spans.is_sorted_by(|a, b| a.end <= b.start), "{edits:?} overlap in {text:?}");
+    apply(text, edits)
+}
+
+/// Reads, lints, queries and edits a plan. `pick` chooses the story and the offset.
+pub(crate) fn check_plan(text: &str, format: Format, pick: usize) {
+    let plan = Plan::parse(text, format);
+    assert!(!plan.stories.is_empty() || plan.problem().is_some());
+    check_positions(text, &plan, text.floor_char_boundary(pick % (text.len() + 1)));
+    for finding in lint(text, &plan, &LintContext::default()) {
+        assert_span(text, &finding.span);
+        for fix in finding.fixes {
+            applied(text, &fix.edits);
+        }
+    }
+    fix_all(text, format, &LintContext::default());
+    edit::convert(text, &plan);
+    if plan.problem().is_none() {
+        check_edits(text, &plan, &plan.stories[pick % plan.stories.len()]);
+    } else if let Some(story) = plan.stories.first() {
+        // An editor offers these on a half-typed plan too.
+        for edit in [edit::mark_done, edit::reopen, edit::defer, edit::do_next] {
+            apply(text, &edit(text, &plan, story));
+        }
+    }
+    apply(text, &edit::add_story(text, &plan, &NewStory::default()));
+}
+
+fn check_positions(text: &str, plan: &Plan, offset: usize) {
+    let ids: HashSet<&str> = plan.stories.iter().map(|story| story.id.as_str()).collect();
+    assert!(ids.len() == plan.stories.len() && !ids.contains(""));
+    assert!(plan.stories.is_sorted_by(|a, b| a.span.end <= b.span.start));
+    for story in &plan.stories {
+        assert_span(text, &story.span);
+        let criteria = story.criteria.iter().map(|criterion| criterion.span.clone());
+        let dependencies = story.depends_on.iter().map(|dependency| dependency.span.clone());
+        let names = [Some(story.title_span.clone()), story.id_span.clone(), story.mark_span()];
+        let paths = query::file_paths(text, story);
+        for span in criteria.chain(dependencies).chain(names.into_iter().flatten()).chain(paths) {
+            assert_span(text, &span);
+            assert!(
+                story.span.start <= span.start && span.end <= story.span.end,
+                "{span:?} in {text:?}"
+            );
+        }
+    }
+    if let Some((story, _)) = query::id_at(text, plan, offset) {
+        query::references(text, plan, story).iter().for_each(|span| assert_span(text, span));
+    }
+    for completion in query::completions(text, plan, offset) {
+        assert_span(text, &completion.span);
+    }
+}
+
+fn check_edits(text: &str, plan: &Plan, story: &Story) {
+    let new =
+        NewStory { title: "Next".into(), criteria: vec!["Step".into()], ..NewStory::default() };
+    for edits in [
+        edit::mark_done(text, plan, story),
+        edit::reopen(text, plan, story),
+        edit::reopen_with_steps(text, plan, story),
+        edit::defer(text, plan, story),
+        edit::do_next(text, plan, story),
+        edit::add_story(text, plan, &new),
+        edit::add_criteria(text, plan, story, &new.criteria),
+        edit::add_verify(text, plan, story, "make"),
+        edit::add_notes(text, plan, story, "Note"),
+        edit::rename(text, plan, story, "NEW-1").unwrap_or_default(),
+        edit::split(text, plan, story, &[new.clone(), new.clone()]),
+        edit::remove_story(text, plan, story),
+    ] {
+        let edited = applied(text, &edits);
+        let problem = Plan::parse(&edited, plan.format).problem();
+        assert!(problem.is_none_or(|problem| problem.code != "syntax"), "{edits:?} break {text:?}");
+    }
+}
+
+/// Merges three versions of a plan, with the first story in hand.
+pub(crate) fn check_merge(given: &str, agents: &str, users: &str, format: Format) {
+    let plan = Plan::parse(given, format);
+    let in_hand = plan.stories.first().map(|story| story.id.as_str());
+    let before = Plan::parse(users, format);
+    for owner in [Owner::User, Owner::Agent] {
+        guard::claims(&plan, &Plan::parse(agents, format), owner);
+        let merged = guard::merge(given, agents, users, format, owner, in_hand);
+        let after = Plan::parse(&merged.text, format);
+        assert!(merged.text == users || after.problem().is_none());
+        assert!(after.count(Mark::Done) <= before.count(Mark::Done));
+        assert!(merged.added.iter().chain(&merged.in_hand).all(|id| after.story(id).is_some()));
+        if owner == Owner::User {
+            let mut kept = after.stories.iter().map(Story::fingerprint);
+            assert!(
+                before.stories.iter().all(|story| kept.any(|kept| kept == story.fingerprint()))
+            );
+        }
+    }
+    carry_over(given, format, agents, format);
+}
+
+/// Treats two texts as versions of a progress log, and one as a prompt.
+pub(crate) fn check_log(given: &str, agents: &str, max_bytes: usize) {
+    let outline = progress::outline(given);
+    for section in outline.patterns.iter().chain(&outline.entries) {
+        assert_span(given, &section.span);
+        assert_span(given, &section.title_span);
+    }
+    assert!(progress::digest(given, max_bytes).len() <= max_bytes);
+    let log = progress::append(given, &progress::additions(given, agents), &Default::default());
+    let mut kept = log.chars();
+    assert!(given.trim().chars().all(|old| kept.any(|new| new == old)), "{given:?} became {log:?}");
+    for finding in lint_prompt(given, &|_| false, &LintContext::default()) {
+        assert_span(given, &finding.span);
+    }
+}

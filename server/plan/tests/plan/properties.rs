@@ -1,0 +1,244 @@
+//! Seeded properties over generated plans in many dialects, whole and damaged.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+use ralph_loop_plan::guard::{self, Owner};
+use ralph_loop_plan::{Format, Mark, NewStory, Plan, apply, edit};
+
+use crate::{edited, invariants};
+
+const NOUNS: [&str; 8] =
+    ["cart", "größe", "日本語", "mail 🎉", "`a[0]`", "\"quotes\"", "поиск", "back\\slash"];
+
+/// How one story is written, with `ID`, `TITLE` and `MARK` to fill in.
+#[derive(Debug, Clone, Copy)]
+struct Dialect {
+    around: (&'static str, &'static str),
+    between: &'static str,
+    story: &'static str,
+    marks: [&'static str; 2],
+}
+
+const DIALECTS: [Dialect; 9] = [
+    Dialect {
+        around: ("{\n  \"userStories\": [\n", "\n  ]\n}\n"),
+        between: ",\n",
+        story: "    {\n      \"id\": \"ID\",\n      \"title\": TITLE, // why\n      \"passes\": MARK,\n      \"notes\": \"\"\n    }",
+        marks: ["false", "true"],
+    },
+    Dialect {
+        around: ("[", ",]"),
+        between: ",",
+        story: r#"{"description":TITLE,"steps":["One"],"Passed":MARK}"#,
+        marks: ["\"false\"", "\"true\""],
+    },
+    Dialect {
+        around: ("{\"tasks\": {\n", "\n}}"),
+        between: ",\n",
+        story: "\t\"ID\": {\"name\": TITLE, \"status\": \"MARK\"}",
+        marks: ["PENDING", "DONE"],
+    },
+    Dialect {
+        around: ("# Plan\n\n## Tasks\n\n", "\n"),
+        between: "\n",
+        story: "- [MARK] TITLE",
+        marks: [" ", "x"],
+    },
+    Dialect {
+        around: ("", ""),
+        between: "\n\n",
+        story: "1. [MARK] **ID**: TITLE\n\t- [ ] One\n\t- Verify: `make`",
+        marks: [" ", "x"],
+    },
+    Dialect {
+        around: ("# Plan\n\n", "\n"),
+        between: "\n\n---\n\n",
+        story: "### ID: TITLE\n**Status:** MARK\n\n- [ ] One",
+        marks: ["Pending", "Done"],
+    },
+    Dialect {
+        around: ("# Plan\n\n", "\n\n## Notes\n"),
+        between: "\n\n",
+        story: "## ID: TITLE\n- [MARK] One\n- [MARK] Two",
+        marks: [" ", "x"],
+    },
+    Dialect {
+        around: ("# Fixes\n## Backlog\n", "\n"),
+        between: "\n",
+        story: "* MARKTITLE\n  - Why",
+        marks: ["", "✅ "],
+    },
+    Dialect {
+        around: ("# Plan\n\nText.\n\n", "\n```\n- [ ] Code\n```\n"),
+        between: "\n",
+        story: "- [MARK] ID TITLE <!-- why -->",
+        marks: [" ", "x"],
+    },
+];
+
+/// A plan whose stories are known: each is a number, which gives its id and title, and whether it is done.
+#[derive(Debug, Clone)]
+struct Sample {
+    dialect: Dialect,
+    line_end: &'static str,
+    bom: &'static str,
+    stories: Vec<(usize, bool)>,
+}
+
+fn title(number: usize) -> String {
+    format!("n{number} {}", NOUNS[number % NOUNS.len()])
+}
+
+impl Sample {
+    fn format(&self) -> Format {
+        if self.dialect.story.contains('{') { Format::Json } else { Format::Markdown }
+    }
+
+    fn text(&self) -> String {
+        let Dialect { around: (start, end), between, story, marks } = self.dialect;
+        let stories = self.stories.iter().map(|&(number, done)| {
+            let title = match self.format() {
+                Format::Json => serde_json::to_string(&title(number)).unwrap(),
+                Format::Markdown => title(number),
+            };
+            story
+                .replace("ID", &format!("US-{number}"))
+                .replace("MARK", marks[usize::from(done)])
+                .replace("TITLE", &title)
+        });
+        let stories = stories.collect::<Vec<_>>().join(between);
+        format!("{}{start}{stories}{end}", self.bom).replace('\n', self.line_end)
+    }
+
+    /// This plan after someone marked, removed, moved and added stories.
+    fn changed(&self, changes: &[(u8, Index)], first_new: usize) -> Self {
+        let mut stories = self.stories.clone();
+        for (count, (change, index)) in changes.iter().enumerate() {
+            let at = index.index(stories.len());
+            match change % 4 {
+                0 => stories[at].1 ^= true,
+                1 if stories.len() > 1 => drop(stories.remove(at)),
+                2 => stories.swap(0, at),
+                _ => stories.insert(at, (first_new + count, change % 8 == 7)),
+            }
+        }
+        Self { stories, ..self.clone() }
+    }
+}
+
+fn sample() -> impl Strategy<Value = Sample> {
+    let marks = prop::collection::vec(any::<bool>(), 1..7);
+    (select(&DIALECTS), select(&["\n", "\r\n"]), select(&["", "\u{feff}"]), marks).prop_map(
+        |(dialect, line_end, bom, marks)| Sample {
+            dialect,
+            line_end,
+            bom,
+            stories: (1..).zip(marks).collect(),
+        },
+    )
+}
+
+fn changes() -> impl Strategy<Value = Vec<(u8, Index)>> {
+    prop::collection::vec(any::<(u8, Index)>(), 0..4)
+}
+
+/// `text` with pieces cut out and pieces of syntax put in.
+fn damaged(text: &str, cuts: &[(Index, u8, &str)]) -> String {
+    cuts.iter().fold(text.to_owned(), |mut text, (at, length, piece)| {
+        let start = text.floor_char_boundary(at.index(text.len() + 1));
+        text.replace_range(start..text.ceil_char_boundary(start + usize::from(length % 8)), piece);
+        text
+    })
+}
+
+fn cuts() -> impl Strategy<Value = Vec<(Index, u8, &'static str)>> {
+    let pieces = [
+        "", "\"", "{", "}", "[", "]", ",", ":", "\\", "\n", "\r", "\n- [ ] ", "\n## ", "\n```",
+        "<!--", "**", "é", "✅", "//",
+    ];
+    prop::collection::vec((any::<Index>(), any::<u8>(), select(pieces.to_vec())), 0..4)
+}
+
+fn summary(plan: &Plan) -> Vec<(String, Mark)> {
+    plan.stories.iter().map(|story| (story.title.clone(), story.mark)).collect()
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn every_dialect_reads_as_the_same_stories(sample in sample()) {
+        let text = sample.text();
+        let plan = Plan::parse(&text, sample.format());
+        let expected: Vec<_> = sample.stories.iter().map(|&(number, done)| (title(number), if done { Mark::Done } else { Mark::Open })).collect();
+        prop_assert_eq!((plan.problem(), summary(&plan)), (None, expected));
+        for story in &plan.stories {
+            let written = &text[story.title_span.clone()];
+            let quoted = serde_json::to_string(&story.title).unwrap();
+            prop_assert!(written == story.title || written == &quoted[1..quoted.len() - 1]);
+        }
+    }
+
+    #[test]
+    fn marking_changes_the_mark_and_no_other_byte(sample in sample(), index: Index) {
+        let at = index.index(sample.stories.len());
+        let [open, done] = [false, true].map(|done| {
+            let mut sample = sample.clone();
+            sample.stories[at].1 = done;
+            sample.text()
+        });
+        let id = &Plan::parse(&open, sample.format()).stories[at].id;
+        prop_assert_eq!(&edited(&open, id, edit::mark_done), &done);
+        prop_assert_eq!(&edited(&done, id, edit::reopen), &open);
+    }
+
+    #[test]
+    fn a_story_that_is_added_reads_back_and_can_be_removed(sample in sample(), noun in select(&NOUNS)) {
+        let (text, format) = (sample.text(), sample.format());
+        let new = NewStory { title: format!("Add {noun}"), criteria: vec![noun.into()], verify: vec![format!("echo {noun}")], ..NewStory::default() };
+        let added = apply(&text, &edit::add_story(&text, &Plan::parse(&text, format), &new));
+        let plan = Plan::parse(&added, format);
+        let story = plan.stories.iter().find(|story| story.title == new.title).unwrap();
+        prop_assert_eq!((NewStory { id: None, ..story.into() }, story.mark), (new, Mark::Open));
+        let removed = apply(&added, &edit::remove_story(&added, &plan, story));
+        prop_assert_eq!(removed.trim_end(), text.trim_end());
+    }
+
+    #[test]
+    fn do_next_puts_the_story_first(sample in sample(), index: Index) {
+        let (text, format) = (sample.text(), sample.format());
+        let before = Plan::parse(&text, format);
+        let story = index.get(&before.stories);
+        let after = Plan::parse(&edited(&text, &story.id, edit::do_next), format);
+        let first = after.by_priority().into_iter().find(|story| story.mark == Mark::Open);
+        prop_assert_eq!((first.map(|story| &story.id), after.stories.len()), (Some(&story.id), before.stories.len()));
+    }
+
+    #[test]
+    fn merging_keeps_the_users_work_doubles_nothing_and_settles(sample in sample(), by_agent in changes(), by_user in changes()) {
+        let format = sample.format();
+        let [given, agents, users] = [&sample, &sample.changed(&by_agent, 100), &sample.changed(&by_user, 200)].map(Sample::text);
+        invariants::check_merge(&given, &agents, &users, format);
+        let (old, mine) = (summary(&Plan::parse(&given, format)), summary(&Plan::parse(&users, format)));
+        let in_hand = &Plan::parse(&given, format).stories[0].id;
+        for owner in [Owner::User, Owner::Agent] {
+            let merge = |users: &str| guard::merge(&given, &agents, users, format, owner, Some(in_hand)).text;
+            let merged = merge(&users);
+            prop_assert_eq!(&merge(&merged), &merged);
+            let stories = summary(&Plan::parse(&merged, format));
+            prop_assert!(mine.iter().all(|story| old.contains(story) || stories.contains(story)));
+            prop_assert!(stories.iter().all(|story| story.1 != Mark::Done || mine.contains(story)));
+            prop_assert!(stories.iter().all(|(title, _)| stories.iter().filter(|other| other.0 == *title).count() == 1));
+        }
+    }
+
+    #[test]
+    fn damage_never_gives_a_bad_position_or_edit(sample in sample(), one in cuts(), other in cuts(), pick: u16) {
+        let text = sample.text();
+        let (one, other) = (damaged(&text, &one), damaged(&text, &other));
+        invariants::check_plan(&one, sample.format(), pick.into());
+        invariants::check_merge(&text, &one, &other, sample.format());
+        invariants::check_log(&one, &other, usize::from(pick % 200));
+    }
+}
