@@ -127,15 +127,26 @@ impl<'a> Reader<'a> {
             Some(end) => return end,
             None => format!("the agent {exit}"),
         };
-        let complained =
-            class_of(complaint, agent).map(|c| c.end(complaint, agent, &ZonedDateTime::now()));
+        let complained = self.explain(complaint).or_else(|| self.explain(&self.turn.last_aside));
         complained.or(retried).unwrap_or(End::Failed(unexplained))
+    }
+
+    /// Quotes from the line that tells the cause, since those after it may name a time.
+    fn explain(&self, complaint: &str) -> Option<End> {
+        let (agent, lines) = (self.turn.agent, complaint.lines().collect::<Vec<_>>());
+        let class = class_of(Some(complaint).filter(|text| !text.is_empty())?, agent)?;
+        let start = lines.iter().position(|line| class_of(line, agent) == Some(class));
+        Some(class.end(&lines[start.unwrap_or(0)..].join("\n"), agent, &ZonedDateTime::now()))
     }
 }
 
 fn decode(line: Line, decoder: &mut dyn Decoder, turn: &mut Turn) {
     match line {
-        Line::Text(line) => lines::parse(line).iter().for_each(|event| decoder.event(event, turn)),
+        Line::Text(line) => match lines::parse(line) {
+            Some(event) => decoder.event(&event, turn),
+            None if line.trim().is_empty() || line.starts_with('{') => {}
+            None => turn.last_aside = brief(line),
+        },
         Line::TooLong => turn.forget_running_tools(),
     }
 }

@@ -26,7 +26,7 @@ pub fn run(call: &Call, cancel: &Cancel, on_event: &mut dyn FnMut(Event)) -> Res
         process.close_input();
     }
     if call.agent.kind.profile().reports_when_interrupted {
-        process.interrupt_first();
+        process.interrupt_first(call.sandbox.wrappers());
     }
 
     let (mut watch, mut relay) = (Watch::default(), Relay::default());

@@ -45,11 +45,11 @@ const WORDINGS: [(Class, &str); 11] = [
     ),
     (
         Class::Limit,
-        r"usage.limit|(hit|reached) your [\w -]{0,30}limit|(hour|session|daily|weekly|monthly) limit|out of (extra )?usage|(limit|quota|it) will reset|exhausted your [\w ]{0,20}(quota|capacity)",
+        r"usage.limit|(hit|reached) your [a-z0-9 -]{0,30}limit|(hour|session|daily|weekly|monthly) limit|out of (extra )?usage|(limit|quota|it) will reset|exhausted your [a-z ]{0,20}(quota|capacity)",
     ),
     (
         Class::Login,
-        r"not logged in|(log|sign) ?in again|run /login|token (has expired|has been revoked|could not be refreshed)|(invalid|incorrect|missing|no) (x-)?api.key|api key (is )?(not valid|missing)|authentication.(failed|error|required)|failed to authenticate|set an auth method|no authentication information|missing environment variable|ProviderAuthError|STATUS 40[13]\b",
+        r"not logged in|^login failed:|(log|sign) ?in again|run /login|token (has expired|has been revoked|could not be refreshed)|(invalid|incorrect|missing|no) (x-)?api.key|api key (is )?(not valid|missing)|authentication.(failed|error|required)|failed to authenticate|set an auth method|no authentication information|missing environment variable|ProviderAuthError|STATUS 40[13]\b",
     ),
     (Class::Trust, r"not (running )?in(side)? a trusted (directory|folder)"),
     (Class::Root, r"cannot be used with root"),
@@ -215,6 +215,7 @@ mod tests {
             &[
                 "Not logged in · Please run /login",
                 "OAuth token has expired",
+                "Login failed: That code looks incomplete.",
                 "Your access token could not be refreshed",
                 "unexpected status 401 Unauthorized",
             ],

@@ -42,6 +42,8 @@ pub(crate) struct Turn<'a> {
     /// How the call ends, once there is no use in letting the agent go on.
     pub(crate) abort: Option<End>,
     pub(crate) retry: Option<Retry>,
+    /// The last line on stdout that was no event, and so came from the CLI and not the model.
+    pub(crate) last_aside: String,
     pub(crate) background_tasks: usize,
     /// Whether tools may be running that the stream has not announced.
     pub(crate) unseen_tools: bool,
@@ -67,6 +69,7 @@ impl<'a> Turn<'a> {
             result: None,
             abort: None,
             retry: None,
+            last_aside: String::new(),
             background_tasks: 0,
             unseen_tools: false,
             message_is_unreported: false,

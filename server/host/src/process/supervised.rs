@@ -147,9 +147,10 @@ impl Process {
         self.last_output = self.clock.elapsed();
     }
 
-    /// Has a stop begin with a Ctrl-C, for a process that reports what it has done when it gets one.
-    pub fn interrupt_first(&self) {
-        self.tree.interrupt_first();
+    /// Has a stop begin with a Ctrl-C, for a program that then reports what it has done. It is the
+    /// one that runs under so many `wrappers`.
+    pub fn interrupt_first(&self, wrappers: u8) {
+        self.tree.interrupt_first(wrappers);
     }
 
     /// Begins to end the process, whose exit will be [`Exit::Cancelled`].

@@ -8,6 +8,9 @@ use crate::process::Launch;
 
 pub(super) const PROGRAM: &str = "bwrap";
 
+/// Its monitor, and its init inside the sandbox.
+pub(super) const PROCESSES: u8 = 2;
+
 /// The network is shared, since the agent needs its model. Root would keep the capability to undo
 /// the mounts unless it is dropped.
 const BASE: [&[&str]; 6] = [

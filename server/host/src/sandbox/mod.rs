@@ -135,6 +135,11 @@ impl Sandbox {
         matches!(self.confinement, Confinement::Bubblewrap | Confinement::Container { .. })
     }
 
+    /// How many processes stand above a confined one that would die of a signal meant for it.
+    pub fn wrappers(&self) -> u8 {
+        if self.confinement == Confinement::Bubblewrap { bubblewrap::PROCESSES } else { 0 }
+    }
+
     /// Adds what every sandbox needs to the folders listed here and to the environment.
     fn prepare(&self, launch: &mut Launch) -> Result<Mounts, Error> {
         let mut sandbox = self.clone();

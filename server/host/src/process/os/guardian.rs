@@ -4,7 +4,8 @@
 //! Its stdin is a socket to the worker. The worker sends the child's stdin over it, which is the
 //! order to start. The guardian answers with two numbers: the error from starting, or 0, and, once
 //! nothing is left, the child's wait status. The end of the socket is the order to stop, so a
-//! worker that is killed gives it too. Any byte before that asks for a SIGINT first.
+//! worker that is killed gives it too. A byte before that asks for a SIGINT first, and says how
+//! far below the child its receiver is.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, PipeReader, Read, Write};
@@ -26,7 +27,7 @@ use rustix::net::{
 };
 use rustix::process::{Signal, WaitOptions, setsid, wait};
 
-use super::sweep::{end_family, signal};
+use super::sweep::{end_family, family, signal};
 use super::{Pipes, system, table};
 use crate::process::{
     Cancel, Enlisted, Error, Exit, Launch, Limits, ProcessId, current_program, enlist,
@@ -38,7 +39,7 @@ pub(super) const JOB: &str = "--internal-guard";
 /// The wait status of a process that SIGKILL ended.
 const KILLED: i32 = libc::SIGKILL;
 
-const INTERRUPT_TIME: Duration = Duration::from_secs(1);
+const INTERRUPT_TIME: Duration = Duration::from_secs(2);
 const CLEANUP_TIME: Duration = Duration::from_secs(15);
 
 /// A child and all that it starts, as the worker sees them.
@@ -83,8 +84,8 @@ impl Tree {
         Err(error)
     }
 
-    pub(crate) fn interrupt_first(&self) {
-        let _ = (&self.socket).write_all(&[0]);
+    pub(crate) fn interrupt_first(&self, wrappers: u8) {
+        let _ = (&self.socket).write_all(&[wrappers]);
     }
 
     pub(crate) fn stop(&self) {
@@ -135,7 +136,7 @@ fn receive_stdin(socket: &UnixStream) -> io::Result<OwnedFd> {
 
 enum Event {
     Stop,
-    InterruptAndStop,
+    InterruptAndStop { wrappers: u8 },
     Exited(i32),
 }
 
@@ -174,8 +175,10 @@ fn guard(mut command: Command, cleanup: &[OsString]) -> io::Result<()> {
     reap(child.id(), sender);
 
     let first = events.recv().unwrap_or(Event::Stop);
-    if matches!(first, Event::InterruptAndStop) {
-        signal(child.id(), Signal::INT);
+    if let Event::InterruptAndStop { wrappers } = first
+        && let Some(&program) = family(this).get(usize::from(wrappers))
+    {
+        signal(program, Signal::INT);
         let _ = events.recv_timeout(INTERRUPT_TIME);
     }
     if table::may_have_descendants() {
@@ -183,7 +186,7 @@ fn guard(mut command: Command, cleanup: &[OsString]) -> io::Result<()> {
     }
     let status = match first {
         Event::Exited(status) => status,
-        Event::Stop | Event::InterruptAndStop => {
+        Event::Stop | Event::InterruptAndStop { .. } => {
             clean_up(cleanup);
             libc::SIGTERM
         }
@@ -193,8 +196,10 @@ fn guard(mut command: Command, cleanup: &[OsString]) -> io::Result<()> {
 
 fn watch_worker(events: Sender<Event>) {
     thread::spawn(move || {
-        let bytes = io::copy(&mut io::stdin(), &mut io::sink()).unwrap_or(0);
-        events.send(if bytes == 0 { Event::Stop } else { Event::InterruptAndStop })
+        let mut bytes = Vec::new();
+        let _ = io::stdin().read_to_end(&mut bytes);
+        events
+            .send(bytes.pop().map_or(Event::Stop, |wrappers| Event::InterruptAndStop { wrappers }))
     });
 }
 

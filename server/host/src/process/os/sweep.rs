@@ -19,6 +19,7 @@ const GIVE_UP: Duration = Duration::from_secs(6);
 pub(super) struct Row {
     pub(super) pid: u32,
     pub(super) parent: u32,
+    pub(super) started: u64,
     /// Whether it carries the mark that was asked about.
     pub(super) marked: bool,
 }
@@ -48,9 +49,11 @@ pub(crate) fn end_family(head: ProcessId) {
     }
 }
 
-/// Parents come first, so that a shell is told before it can see its command fail and go on.
-fn family(head: ProcessId) -> Vec<u32> {
+/// Parents come first, so that a shell is told before it can see its command fail and go on. In one
+/// generation, elders do.
+pub(super) fn family(head: ProcessId) -> Vec<u32> {
     let mut rest = table::rows(head);
+    rest.sort_by_key(|row| (row.started, row.pid));
     let mut parents: HashSet<u32> = head.is_alive().then_some(head.pid).into_iter().collect();
     let marked: HashSet<u32> = rest.iter().filter(|row| row.marked).map(|row| row.pid).collect();
     let mut family = Vec::new();

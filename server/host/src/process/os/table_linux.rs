@@ -55,7 +55,12 @@ pub(super) fn rows(head: ProcessId) -> Vec<Row> {
     pids.filter_map(|pid| {
         let stat = stat(pid).filter(|stat| stat.started >= head.started)?;
         let limits = fs::read_to_string(format!("/proc/{pid}/limits")).unwrap_or_default();
-        Some(Row { pid, parent: stat.parent, marked: limits.contains(&mark) })
+        Some(Row {
+            pid,
+            parent: stat.parent,
+            started: stat.started,
+            marked: limits.contains(&mark),
+        })
     })
     .collect()
 }

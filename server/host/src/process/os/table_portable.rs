@@ -68,6 +68,7 @@ mod marks {
             .map(|process| Row {
                 pid: process.pid().as_u32(),
                 parent: process.parent().map_or(0, Pid::as_u32),
+                started: process.start_time(),
                 marked: process.environ().contains(&mark),
             })
             .collect()

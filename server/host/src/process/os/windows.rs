@@ -92,7 +92,7 @@ impl Tree {
     }
 
     /// Ctrl-C cannot be sent to another console.
-    pub(crate) fn interrupt_first(&self) {}
+    pub(crate) fn interrupt_first(&self, _wrappers: u8) {}
 
     pub(crate) fn stop(&self) {
         self.stopped.store(true, Ordering::SeqCst);
