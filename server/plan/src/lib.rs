@@ -35,7 +35,7 @@ pub use schema::prd_schema;
 pub type Span = std::ops::Range<usize>;
 
 /// The largest plan that is read, in bytes.
-pub const MAX_BYTES: usize = 64 * 1024 * 1024;
+pub const MAX_BYTES: usize = 32 * 1024 * 1024;
 
 /// The deepest nesting of JSON that is read.
 pub const MAX_DEPTH: usize = 64;

@@ -208,6 +208,14 @@ impl Plan {
         stories
     }
 
+    /// Whether a story has a mark or a checkbox of its own. Under a name that other documents have
+    /// too, a file without any may be mere prose with bullets or numbered headings.
+    pub fn has_marks(&self) -> bool {
+        self.stories
+            .iter()
+            .any(|story| story.deciding_sign().is_some() || story.boxes().next().is_some())
+    }
+
     /// How many stories have this mark.
     pub fn count(&self, mark: Mark) -> usize {
         self.stories.iter().filter(|story| story.mark == mark).count()

@@ -73,9 +73,10 @@ pub(crate) fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Opt
     head.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
-/// The runs of letters and digits.
+/// The runs of letters and digits, with any combining accents.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '\u{300}'..='\u{36f}'))
+        .filter(|word| !word.is_empty())
 }
 
 /// Adds a line to a text of several lines.

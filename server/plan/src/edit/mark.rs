@@ -2,8 +2,9 @@
 
 use crate::json::keys::Role;
 use crate::json::{syntax, write};
+use crate::markdown::{lines, title};
 use crate::sign::{Sign, SignKind, State};
-use crate::{Edit, Format, Mark, Plan, Shape, Story, text, words};
+use crate::{Edit, Format, Mark, Plan, Shape, Span, Story, text, words};
 
 /// Marks a story done.
 pub fn mark_done(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
@@ -84,10 +85,8 @@ impl Marker<'_> {
         let is_done_without_sign = story.deciding_sign().is_none() && story.mark == Mark::Done;
         if steps == Steps::Clear || (is_done_without_sign && has_boxes) {
             edits.extend(self.tick_steps(State::Open, |_| true));
-        } else if is_done_without_sign {
-            edits.push(self.add_tag(State::Open));
         }
-        if steps == Steps::Clear && is_done_without_sign && !has_boxes {
+        if is_done_without_sign && !has_boxes {
             edits.push(self.add_tag(State::Open));
         }
         edits
@@ -114,7 +113,7 @@ impl Marker<'_> {
                 let object = syntax::value_at(self.text, &story.head);
                 edits.extend(match write::member_with_role(&object, Role::Skipped) {
                     Some(member) => vec![Edit::replace(member.value.span(), "true")],
-                    None => self.add_members(&[("skipped", "true".to_owned())]),
+                    None => self.add_members(&[("skipped".to_owned(), "true".to_owned())]),
                 });
             }
         }
@@ -127,8 +126,7 @@ impl Marker<'_> {
             Format::Markdown => sign.whole.start == self.story.head.end,
             Format::Json => {
                 let object = syntax::value_at(self.text, &self.story.head);
-                let is_sign =
-                    |span: &crate::Span| self.story.signs.iter().any(|sign| sign.whole == *span);
+                let is_sign = |span: &Span| self.story.signs.iter().any(|sign| sign.whole == *span);
                 object.entries().all(|(span, _)| span.start < sign.whole.start || is_sign(&span))
             }
         }
@@ -216,10 +214,7 @@ impl Marker<'_> {
     fn add_done_sign(&self) -> Vec<Edit> {
         let (story, habits) = (self.story, &self.plan.habits);
         if self.plan.format == Format::Json {
-            let members = self.mark_members(State::Done);
-            let members: Vec<(&str, String)> =
-                members.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
-            return self.add_members(&members);
+            return self.add_members(&self.mark_members(State::Done));
         }
         let status = habits.any_example(SignKind::Status).filter(|_| story.shape == Shape::Heading);
         let has_tags = habits.example(SignKind::Tag, State::Done).is_some();
@@ -261,7 +256,7 @@ impl Marker<'_> {
         members
     }
 
-    fn add_members(&self, members: &[(&str, String)]) -> Vec<Edit> {
+    fn add_members(&self, members: &[(String, String)]) -> Vec<Edit> {
         let object = syntax::value_at(self.text, &self.story.head);
         let members =
             members.iter().map(|(key, value)| write::member(self.text, &object, key, value));
@@ -275,8 +270,7 @@ impl Marker<'_> {
         let leads = example
             .map_or(self.story.shape == Shape::Bullet, |tag| tag.whole.start == tag.span.start);
         if leads {
-            let content =
-                crate::markdown::lines::classify(&self.text[self.story.head.clone()]).content;
+            let content = lines::classify(&self.text[self.story.head.clone()]).content;
             Edit::insert(text::span_of(self.text, content).start, word + " ")
         } else {
             let follows_heading = example.is_some_and(|tag| {
@@ -299,8 +293,8 @@ impl Marker<'_> {
     }
 
     fn end_of_title(&self) -> usize {
-        let line = crate::markdown::lines::classify(&self.text[self.story.head.clone()]);
-        text::span_of(self.text, crate::markdown::title::without_comment(line.content)).end
+        let line = lines::classify(&self.text[self.story.head.clone()]);
+        text::span_of(self.text, title::without_comment(line.content)).end
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::keys::{self, Role};
 use super::tree::{Kind, Member, Value};
+use super::write;
 use crate::flaw::FlawKind;
 use crate::sign::{Sign, SignKind, State};
 use crate::{Criterion, Dependency, Plan, Story, Tick, text, words};
@@ -45,6 +46,9 @@ impl<'p> StoryReader<'p> {
                 self.check_spelling(object, member);
                 continue;
             };
+            if role == Role::Completed && is_completion_date(object, member) {
+                continue;
+            }
             let rank = [Role::Title, Role::Name, Role::Description].iter().position(|r| *r == role);
             if let Some(rank) = rank
                 && title.is_none_or(|(best, _)| rank < best)
@@ -109,13 +113,15 @@ impl<'p> StoryReader<'p> {
             Role::Name => {}
             Role::Description => push_texts(&mut story.description, value),
             Role::Notes => push_texts(&mut story.notes, value),
+            // Under a key such as `tests` or `steps`, this is a switch or a count.
+            Role::Criteria if matches!(value.kind, Kind::Bool | Kind::Number) => {
+                if text::strip_prefix_ignoring_case(&member.key(), "acceptance").is_some() {
+                    return Err("a list of strings");
+                }
+            }
             Role::Criteria => {
                 story.criteria.reserve_exact(value.as_list().len());
                 story.criteria.extend(value.as_list().iter().filter_map(criterion));
-                if matches!(value.kind, Kind::Bool | Kind::Number) {
-                    story.criteria.pop();
-                    return Err("a list of strings");
-                }
             }
             Role::Verify | Role::Validation => read_commands(role, value, story)?,
             Role::DependsOn | Role::Dependencies => read_dependencies(role, value, story)?,
@@ -158,6 +164,15 @@ impl<'p> StoryReader<'p> {
             self.plan.flag(member.key_span(), FlawKind::MisspeltKey { key: key.into(), meant });
         }
     }
+}
+
+/// Beside another mark, `"completed"` may say when rather than whether.
+fn is_completion_date(object: &Value, member: &Member) -> bool {
+    let is_flag = flag(&member.value).is_some() && !matches!(member.value.kind, Kind::Null);
+    !is_flag
+        && [Role::Passes, Role::Status]
+            .iter()
+            .any(|role| write::member_with_role(object, *role).is_some())
 }
 
 /// A title is one line. A description that serves as the title is not kept twice.

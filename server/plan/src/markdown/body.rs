@@ -80,8 +80,8 @@ pub(crate) fn commands(value: &str) -> Option<Vec<&str>> {
     if commands.is_empty() {
         return words::is_command(value).then(|| vec![value]);
     }
-    // A remark in brackets may follow.
-    let rest = rest.split('(').next().unwrap_or_default();
+    // A remark may follow, in brackets or after a dash.
+    let rest = rest.split(['(', '—', '–', '-']).next().unwrap_or_default();
     text::words(rest).all(|word| words::is_listed(FILLER, word)).then_some(commands)
 }
 

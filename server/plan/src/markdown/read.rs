@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::body::{self, Field};
 use super::lines::{self, Kind, Line, Unclosed};
-use super::sections::Topic;
+use super::sections::{self, Topic};
 use super::title::{self, IdKind};
 use crate::flaw::FlawKind;
 use crate::sign::{Sign, SignKind, State};
@@ -257,9 +257,7 @@ fn plausible<'a>(
             }
         }
         Reading::NumberedHeadings => {
-            let is_chapter = |block: &Block| {
-                matches!(Topic::of(title(block).text), Topic::Prose | Topic::Checklist)
-            };
+            let is_chapter = |block: &Block| sections::is_chapter(title(block).text);
             let is_marked = |block: &Block| {
                 story(source, &lines[block.lines.clone()], block).deciding_sign().is_some()
             };
@@ -278,7 +276,8 @@ fn keep_bullets_that_are_work(lines: &[Line], blocks: &mut Vec<Block>) {
     let listed: usize = blocks.iter().map(|block| block.lines.len()).sum();
     let is_prose =
         |line: &&Line| line.indent == 0 && matches!(line.kind, Kind::Text | Kind::TableRow);
-    let is_list = lines.iter().filter(is_prose).count() <= listed;
+    let is_chapter = |line: &Line| line.level().is_some() && sections::is_chapter(line.content);
+    let is_list = lines.iter().filter(is_prose).count() <= listed && !lines.iter().any(is_chapter);
     blocks.retain(|block| match block.section.topic {
         _ if block.shape == Shape::Checkbox => true,
         Topic::Unknown => is_list,
@@ -310,6 +309,8 @@ fn story(source: &str, lines: &[Line], block: &Block) -> Story {
     };
     if let Some((inside, says)) = lines[0].checkbox {
         let span = span_of(source, inside);
+        // Beside a checkbox, a tag such as ✅ is decoration.
+        story.signs.retain(|tag| matches!(tag.says, State::Blocked | State::Deferred));
         story.signs.reserve_exact(1);
         story.signs.push(Sign { kind: SignKind::Checkbox, says, whole: span.clone(), span });
         if story.section_state == State::Done {

@@ -20,126 +20,48 @@ pub(crate) enum Topic {
     Prose,
 }
 
-const DEFERRED_ANYWHERE: &[&str] = &["nice to have", "nice to haves", "out of scope", "post mvp"];
-const DEFERRED: &[&str] = &[
-    "optional",
-    "future",
-    "deferred",
-    "later",
-    "someday",
-    "stretch",
-    "icebox",
-    "wishlist",
-    "ideas",
-    "postponed",
-    "skipped",
-    "won t",
-    "manual testing",
-    "manual tests",
-    "manual steps",
-    "manual verification",
-    "manual checks",
-    "manual tasks",
-    "post completion",
-];
-const CHECKLIST: &[&str] = &[
-    "definition of done",
-    "success criteria",
-    "success metrics",
-    "exit criteria",
-    "completion criteria",
-    "done criteria",
-    "open questions",
-    "non goals",
-    "legend",
-];
-const CHECKS: &[&str] = &["quality gates", "quality checks", "validation commands", "checks"];
-const DONE: &[&str] =
-    &["completed", "done", "finished", "resolved", "shipped", "recently completed"];
-const PROSE: &[&str] = &[
-    "notes",
-    "note",
-    "learnings",
-    "key learnings",
-    "lessons",
-    "overview",
-    "introduction",
-    "summary",
-    "goals",
-    "goal",
-    "background",
-    "context",
-    "references",
-    "resources",
-    "constraints",
-    "rules",
-    "instructions",
-    "conventions",
-    "decisions",
-    "architecture",
-    "assumptions",
-    "risks",
-    "changelog",
-];
-const WORK: &[&str] = &[
-    "todo",
-    "to do",
-    "tasks",
-    "backlog",
-    "in progress",
-    "priority",
-    "remaining",
-    "next",
-    "pending",
-    "bugs",
-    "issues",
-    "fixes",
-    "stories",
-    "phase",
-    "milestone",
-    "queue",
-];
+// Lists of phrases, in lower case, with `-` between the words of one phrase.
+const DEFERRED: &str = "optional future deferred later someday stretch icebox wishlist ideas \
+    postponed skipped won-t-do won-t-fix manual post-completion";
+const DEFERRED_ANYWHERE: &str = "nice-to-have nice-to-haves out-of-scope post-mvp";
+const CHECKLIST: &str = "definition-of-done success-criteria success-metrics exit-criteria \
+    completion-criteria done-criteria done-when open-questions non-goals legend";
+const CHECKS: &str = "quality-gates quality-checks validation-commands checks";
+const DONE: &str = "completed complete done finished resolved fixed shipped recently-completed";
+const CHAPTERS: &str = "overview introduction goals background problem-statement \
+    executive-summary functional-requirements";
+const PROSE: &str = "note lessons summary goal context references resources constraints rules \
+    instructions conventions decisions architecture assumptions risks changelog";
+const QUEUES: &str = "todo to-do backlog in-progress remaining next pending queue";
+const WORK: &str = "tasks priority bugs issues fixes stories phase milestone";
+/// What may follow a word such as "Optional" if that is to describe the section's items.
+const ITEMS: &str = "work tasks items stories steps features enhancements improvements ideas goals \
+    considerations extras plans phases roadmap scope issues bugs fixes polish follow log testing \
+    tests checks verification qa per for by on to in if so and or";
 
 impl Topic {
     pub(crate) fn of(heading: &str) -> Self {
-        let lower = heading.to_lowercase();
-        let spaced = |part: &str| {
-            let words =
-                text::words(part).skip_while(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-            words.fold(String::from(" "), |spaced, word| spaced + word + " ")
+        let name = Name::of(heading);
+        let is_ticked = || {
+            let emoji =
+                heading.char_indices().filter_map(|(at, _)| words::leading_emoji(&heading[at..]));
+            emoji.into_iter().any(|(state, _)| state == State::Done)
         };
-        let whole = spaced(&lower);
-        let has = |phrases: &[&str]| phrases.iter().any(|phrase| has_phrase(&whole, phrase));
-        // "Phase 4: Future work" and "Polish (optional)" count, but not "Parse optional fields".
-        let clauses: Vec<String> = lower
-            .split([':', '(', '[', '—', '–', '/', '&'])
-            .flat_map(|c| c.split(" - "))
-            .map(spaced)
-            .collect();
-        let leads = |phrases: &[&str]| {
-            clauses
-                .iter()
-                .any(|clause| phrases.iter().any(|phrase| starts_with_phrase(clause, phrase)))
-        };
-        let is = |phrases: &[&str]| clauses.iter().any(|clause| phrases.contains(&clause.trim()));
-        let shows = |state| {
-            heading.char_indices().any(|(at, _)| {
-                words::leading_emoji(&heading[at..]).is_some_and(|(s, _)| s == state)
-            })
-        };
-        if leads(DEFERRED) || has(DEFERRED_ANYWHERE) || is(&["manual"]) {
+        if name.describes_items(DEFERRED) || name.has(DEFERRED_ANYWHERE) {
             Self::Deferred
-        } else if has(CHECKLIST) {
+        } else if name.has(CHECKLIST) {
             Self::Checklist
-        } else if is(CHECKS) {
+        } else if name.is(CHECKS) {
             Self::Checks
-        } else if leads(&["blocked", "on hold"]) {
+        } else if name.describes_items("blocked on-hold") {
             Self::Blocked
-        } else if leads(DONE) || is(&["complete", "fixed"]) || shows(State::Done) {
+        } else if name.describes_items(DONE)
+            || (is_ticked() && !name.has(QUEUES) && !name.is("tasks"))
+        {
             Self::Done
-        } else if is(PROSE) || has(&["notes", "learnings"]) {
+        } else if name.is(PROSE) || name.is(CHAPTERS) || name.has("notes learnings") {
             Self::Prose
-        } else if has(WORK) {
+        } else if name.has(QUEUES) || name.has(WORK) {
             Self::Work
         } else {
             Self::Unknown
@@ -166,11 +88,55 @@ impl Topic {
     }
 }
 
-/// `spaced` has one space before, between and after its words.
-fn starts_with_phrase(spaced: &str, phrase: &str) -> bool {
-    spaced[1..].strip_prefix(phrase).is_some_and(|rest| rest.starts_with(' '))
+/// Whether a heading is one that documents have and lists of work do not.
+pub(crate) fn is_chapter(heading: &str) -> bool {
+    Name::of(heading).is(CHAPTERS)
 }
 
-fn has_phrase(spaced: &str, phrase: &str) -> bool {
-    spaced.match_indices(' ').any(|(at, _)| starts_with_phrase(&spaced[at..], phrase))
+/// A heading as the lower-case words of each clause, without numbers.
+struct Name {
+    clauses: Vec<Vec<String>>,
+}
+
+impl Name {
+    fn of(heading: &str) -> Self {
+        let clauses = heading
+            .split([':', '(', ')', '[', '—', '–', '/', '&'])
+            .flat_map(|clause| clause.split(" - "));
+        let clauses = clauses.map(|clause| {
+            let words =
+                text::words(clause).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
+            words.map(str::to_lowercase).collect()
+        });
+        Self { clauses: clauses.collect() }
+    }
+
+    /// Whether a clause is one of the phrases.
+    fn is(&self, phrases: &str) -> bool {
+        self.clauses.iter().any(|clause| after_phrase(clause, phrases).any(<[_]>::is_empty))
+    }
+
+    /// "Phase 4: Future work" and "Polish (optional)" do; "Optional parameters" does not.
+    fn describes_items(&self, phrases: &str) -> bool {
+        let is_about_items =
+            |rest: &[String]| rest.first().is_none_or(|word| words::is_listed(ITEMS, word));
+        self.clauses.iter().any(|clause| after_phrase(clause, phrases).any(is_about_items))
+    }
+
+    fn has(&self, phrases: &str) -> bool {
+        let mut tails =
+            self.clauses.iter().flat_map(|clause| (0..clause.len()).map(|at| &clause[at..]));
+        tails.any(|tail| after_phrase(tail, phrases).next().is_some())
+    }
+}
+
+/// What follows each of the phrases that `words` starts with.
+fn after_phrase<'w>(words: &'w [String], phrases: &str) -> impl Iterator<Item = &'w [String]> {
+    let first = words.first().map_or("", String::as_str);
+    let candidates =
+        phrases.split_ascii_whitespace().filter(move |phrase| phrase.starts_with(first));
+    candidates.filter_map(|phrase| {
+        let (head, rest) = words.split_at_checked(phrase.split('-').count())?;
+        phrase.split('-').eq(head).then_some(rest)
+    })
 }

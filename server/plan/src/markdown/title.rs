@@ -106,7 +106,10 @@ fn leading_tag<'a>(source: &str, content: &'a str) -> Option<(Sign, &'a str)> {
 /// A label such as `Manual:` or `**Blocked:**`.
 fn labelled_state(content: &str) -> Option<(State, usize)> {
     let (label, value) = super::body::label(content)?;
-    let state = tag_state(label).filter(|state| !state.is_open())?;
+    let is_manual = text::strip_prefix_ignoring_case(label, "manual ")
+        .is_some_and(|what| is_listed("test check step verification qa", &what.to_lowercase()));
+    let state =
+        tag_state(if is_manual { "manual" } else { label }).filter(|state| !state.is_open())?;
     Some((state, content[..span_of(content, value).start].trim_end().len()))
 }
 

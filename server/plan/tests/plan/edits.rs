@@ -51,6 +51,7 @@ fn marking_done_follows_the_dialect_and_reopening_undoes_it() {
         ),
         ("- [ ] A\n  - [ ] Step\n- [X] B\n", "- [X] A\n  - [ ] Step\n- [X] B\n"),
         ("- [ ] A (optional)\n", "- [x] A (optional)\n"),
+        ("- [ ] A ✅\n", "- [x] A ✅\n"),
         ("## Backlog\n- A\n- B\n", "## Backlog\n- ✅ A\n- B\n"),
         ("# P\n## Completed\n- ⬜ A\n- B\n", "# P\n## Completed\n- A\n- B\n"),
         ("### A-1: A\n- [ ] One\n- [ ] Two\n", "### A-1: A\n- [x] One\n- [x] Two\n"),

@@ -76,6 +76,7 @@ fn json_marks_come_in_many_spellings() {
         (r#""status": "in_progress""#, "a"),
         (r#""status": "not done""#, "a"),
         (r#""status": "done", "passes": false"#, "a"),
+        (r#""status": "done", "completed": "2026-01-02""#, "a=x"),
         (r#""passes": "blocked""#, "a=!"),
         (r#""passes": false, "blocked": true"#, "a=!"),
         (r#""passes": false, "blocked": false"#, "a"),
@@ -132,6 +133,7 @@ fn a_file_with_no_stories_names_the_cause() {
     for (text, cause) in [
         ("", "the file is empty"),
         ("[]", "list of stories is empty"),
+        ("# Shop\n## Goals\n- Sell\n## Design\n- Blue\n- Round\n", "no checkboxes"),
         (r#"{"roadmap": {"vision": "Be good"}}"#, "no list named"),
         ("# Plan\n\nWe will see.\n", "no checkboxes"),
         ("# Plan\n\n| Task | Status |\n|---|---|\n| Parse | done |\n", "table"),
@@ -203,7 +205,7 @@ fn optional_work_is_deferred() {
 - [ ] A
 - [ ] Manual: B
 - [ ] C (optional)
-## Parse optional fields
+## Phase 3: Optional parameters
 - [ ] D
 ## Phase 4: Future work
 ### Ideas for later
@@ -262,6 +264,10 @@ fn plain_bullets_take_their_state_from_their_section_or_emoji() {
     let text =
         "# Fixes\n## In Progress\n- A\n## Backlog\n- B\n- ✅ C\n## Completed\n- D\n## Notes\n- E\n";
     assert_eq!(marks(text), "a b c=x d=x");
+    assert_eq!(
+        marks("# P\n## ✅ To do\n- A\n## Phase 1 ✅\n- B\n## Complete the parser\n- C\n"),
+        "a b=x c"
+    );
     assert_eq!(
         marks("- Fix the lexer\n  - It drops tabs\n- Fix the parser\n"),
         "fix-the-lexer fix-the-parser"
