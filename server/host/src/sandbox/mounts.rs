@@ -57,6 +57,9 @@ impl Mounts {
     /// Makes a path readable if only a scratch folder, such as a private `/tmp`, covers it.
     pub(super) fn reveal(&mut self, path: &Path) {
         let Ok(real) = dunce::canonicalize(path) else { return };
+        if self.passes_through_writable(path) {
+            return;
+        }
         if !self.by_path.contains_key(&real) && self.around(&real) == Some(&Access::Scratch) {
             self.by_path.insert(real.clone(), Access::Read);
         }
@@ -91,23 +94,64 @@ impl Mounts {
         self.aliases.iter().map(|(alias, real)| (alias.as_path(), real.as_path()))
     }
 
+    /// Follows no link, since a confined process can plant one to have its target mounted.
     fn protect_git(&mut self, folder: &Path) -> Result<(), Error> {
-        let link = folder.join(".git");
-        if link.is_file() {
-            self.add(&link, Access::Read);
-        } else if link.is_dir() {
-            // A mount cannot be renamed, so no other folder can take its place.
-            let real = dunce::canonicalize(&link).unwrap_or_else(|_| link.clone());
-            self.by_path.entry(real).or_insert(Access::Read);
-            self.protect_git(&link)?;
+        let Ok(folder) = dunce::canonicalize(folder) else { return Ok(()) };
+        let kind = |path: &Path| path.symlink_metadata().ok().filter(|kind| !kind.is_symlink());
+        let git = folder.join(".git");
+        if kind(&git).is_some() {
+            // A mount cannot be renamed either, so nothing else can take its place.
+            self.by_path.entry(git).or_insert(Access::Read);
         } else if folder.join("HEAD").is_file() {
             // Only a file that exists can be made read-only. An empty one means nothing to git.
             let path = folder.join("config.worktree");
-            if !path.exists() {
+            if path.symlink_metadata().is_err() {
                 File::create_new(&path).map_err(|cause| Error::Prepare { path, cause })?;
             }
-            GIT_CONTROLS.iter().for_each(|name| self.add(&folder.join(name), Access::Read));
+            let controls = GIT_CONTROLS.map(|name| folder.join(name));
+            let present = controls.into_iter().filter(|path| kind(path).is_some());
+            self.by_path.extend(present.map(|path| (path, Access::Read)));
         }
         Ok(())
+    }
+
+    /// Whether a confined process could have decided where `path` leads.
+    fn passes_through_writable(&self, path: &Path) -> bool {
+        let mut folders = path.ancestors().filter_map(|folder| dunce::canonicalize(folder).ok());
+        folders.any(|folder| self.by_path.get(&folder) == Some(&Access::Write))
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_planted_link_gets_nothing_mounted() {
+        let dir = tempfile::tempdir().unwrap();
+        let home = dunce::canonicalize(dir.path()).unwrap();
+        for folder in ["work", "secrets", "tmp/sockets"] {
+            fs::create_dir_all(home.join(folder)).unwrap();
+        }
+        fs::write(home.join("work/HEAD"), "").unwrap();
+        for (link, target) in [(".git", "secrets"), ("hooks", "secrets"), ("bin", "tmp/sockets")] {
+            symlink(home.join(target), home.join("work").join(link)).unwrap();
+        }
+        let sandbox = Sandbox {
+            writable: vec![home.join("work")],
+            hidden: vec![home.join("secrets")],
+            scratch: vec![home.join("tmp")],
+            ..Sandbox::default()
+        };
+
+        let mut mounts = Mounts::new(&sandbox).unwrap();
+        mounts.reveal(&home.join("work/bin"));
+
+        let outside = mounts.iter().filter(|(path, _)| !path.starts_with(home.join("work")));
+        let access: Vec<_> = outside.map(|(_, access)| access.clone()).collect();
+        assert_eq!(access, [Access::Hidden, Access::Scratch]);
     }
 }
