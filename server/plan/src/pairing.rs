@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use crate::{Mark, Plan, Story, text, words};
+use crate::{Mark, Plan, Story, identity, text, words};
 
 /// Past this many comparisons, stories that were reworded count as removed and added.
 const MAX_COMPARISONS: usize = 250_000;
@@ -170,8 +170,7 @@ impl Pairing {
 /// Two names such as `US-3` and `US-9` are two stories, whereas mere numbers shift.
 fn may_be_same(a: &Story, b: &Story) -> bool {
     let is_named = |story| {
-        Plan::written_id(story)
-            .is_some_and(|id| crate::identity::loose(id).contains(char::is_alphabetic))
+        Plan::written_id(story).is_some_and(|id| identity::loose(id).contains(char::is_alphabetic))
     };
     !(is_named(a) && is_named(b))
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::rename::{replace_id, set_id};
 use super::{Draft, add, mark_done, reopen};
+use crate::markdown::title;
 use crate::pairing::Pairing;
 use crate::text::excerpt;
 use crate::{Edit, Format, Mark, Plan, Story};
@@ -84,7 +85,7 @@ fn keep_ids<'o>(
             _ => None,
         };
         let Some(id) = wanted.filter(|id| *id != story.id) else { continue };
-        let readable = plan.format == Format::Json || crate::markdown::title::is_id(&id);
+        let readable = plan.format == Format::Json || title::is_id(&id);
         if readable {
             edits.extend(set_id(text, plan, story, &id));
             taken.insert(id.clone());

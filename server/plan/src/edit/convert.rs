@@ -9,7 +9,7 @@ use crate::markdown::lines::{self, Kind};
 use crate::markdown::{table, title};
 
 use crate::text::{self, excerpt};
-use crate::{Edit, Format, Mark, Plan, Story};
+use crate::{Edit, Format, Mark, Plan, Story, apply, identity, query};
 
 /// A plan in the other format.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -23,10 +23,7 @@ pub struct Converted {
 /// Converts Markdown to prd.json, or JSON to Markdown. The rows of a table become stories too.
 pub fn convert(text: &str, plan: &Plan) -> Converted {
     let tabled = (plan.format == Format::Markdown && plan.stories.is_empty()).then(|| {
-        Draft::new(
-            crate::apply(text, &table::to_checkboxes(text, &lines::scan(text).0)),
-            Format::Markdown,
-        )
+        Draft::new(apply(text, &table::to_checkboxes(text, &lines::scan(text).0)), Format::Markdown)
     });
     let (text, plan) = tabled.as_ref().map_or((text, plan), |draft| (&draft.text, &draft.plan));
     let (mut draft, mut lost) = match plan.format {
@@ -116,7 +113,7 @@ fn to_markdown(plan: &Plan) -> String {
     let stories = plan.stories.iter().map(|story| {
         let name = |id: &String| {
             plan.story(id).map_or(id.clone(), |other| {
-                id_of(other).unwrap_or_else(|| crate::identity::slug(&other.title))
+                id_of(other).unwrap_or_else(|| identity::slug(&other.title))
             })
         };
         let mut new = NewStory { id: id_of(story), ..story.into() };
@@ -202,7 +199,7 @@ fn lost_from_markdown(text: &str, plan: &Plan) -> Vec<String> {
         .join("\n");
     let is_kept = |line: &lines::Line| {
         let at = text::span_of(text, line.raw).start;
-        (crate::query::story_at(plan, at).is_some() && line.kind != Kind::Hidden)
+        (query::story_at(plan, at).is_some() && line.kind != Kind::Hidden)
             || matches!(line.kind, Kind::Blank | Kind::Rule)
             || header.lines().any(|kept| kept == line.content)
             || plan.checks.iter().chain(&plan.branch_name).any(|kept| line.content.contains(kept))

@@ -4,7 +4,7 @@ use super::render::{self, Layout};
 use crate::json::keys::Role;
 use crate::json::tree::Kind;
 use crate::json::{syntax, write};
-use crate::{Edit, Format, Plan, Story, text};
+use crate::{Edit, Format, Plan, Span, Story, text};
 
 /// Adds acceptance criteria after those that the story has.
 pub fn add_criteria(text: &str, plan: &Plan, story: &Story, criteria: &[String]) -> Vec<Edit> {
@@ -65,15 +65,10 @@ pub fn add_notes(text: &str, plan: &Plan, story: &Story, notes: &str) -> Vec<Edi
 }
 
 /// Removes one dependency from a JSON list, or from a line of Markdown.
-pub(crate) fn remove_dependency(
-    text: &str,
-    plan: &Plan,
-    story: &Story,
-    name: &crate::Span,
-) -> Vec<Edit> {
+pub(crate) fn remove_dependency(text: &str, plan: &Plan, story: &Story, name: &Span) -> Vec<Edit> {
     if plan.format == Format::Json {
         let object = syntax::value_at(text, &story.head);
-        let holds = |span: &crate::Span| span.start <= name.start && name.end <= span.end;
+        let holds = |span: &Span| span.start <= name.start && name.end <= span.end;
         if let Some((_, list)) =
             object.entries().find(|(span, list)| holds(span) && list.is_array())
         {

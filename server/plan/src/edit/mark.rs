@@ -198,7 +198,7 @@ impl Marker<'_> {
         }
     }
 
-    fn remove(&self, signs: &[&Sign]) -> Vec<Edit> {
+    pub(crate) fn remove(&self, signs: &[&Sign]) -> Vec<Edit> {
         match self.plan.format {
             _ if signs.is_empty() => Vec::new(),
             Format::Markdown => signs.iter().map(|sign| Edit::delete(sign.whole.clone())).collect(),

@@ -3,7 +3,7 @@
 use super::render::{self, Layout};
 use super::{Draft, add, difference, reopen};
 use crate::json::{syntax, write};
-use crate::{Edit, Format, Mark, Plan, Story, text};
+use crate::{Edit, Format, Mark, Plan, Shape, Story, text};
 
 /// Makes a story the first open one, by priority where the plan has priorities and by its place
 /// in the file otherwise. A story that is not open is reopened. Its dependencies still go first.
@@ -79,9 +79,7 @@ pub(crate) fn reindented(source: &str, story: &Story, text: &str, neighbour: &St
     let (old, new) = (indent(source, story), indent(text, neighbour));
     let written = &source[story.span.clone()];
     let lines = text::lines(written).map(|line| match written[line.clone()].strip_prefix(old) {
-        Some(rest)
-            if !line.is_empty() && (line.start > 0 || story.shape != crate::Shape::Object) =>
-        {
+        Some(rest) if !line.is_empty() && (line.start > 0 || story.shape != Shape::Object) => {
             format!("{new}{rest}")
         }
         _ => written[line].to_owned(),

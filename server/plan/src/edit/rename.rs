@@ -1,8 +1,9 @@
 //! Gives a story another id.
 
+use crate::json::keys::Role;
 use crate::json::{syntax, write};
 use crate::markdown::title;
-use crate::{Edit, Format, Plan, Span, Story, apply, query};
+use crate::{Edit, Format, Plan, Span, Story, apply, query, text};
 
 /// Why a story cannot have the id that was asked for.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -39,7 +40,7 @@ pub fn rename(
     {
         Ok(edits)
     } else {
-        Err(RenameError::Unreadable(crate::text::excerpt(new_id)))
+        Err(RenameError::Unreadable(text::excerpt(new_id)))
     }
 }
 
@@ -57,7 +58,7 @@ pub(crate) fn set_id(text: &str, plan: &Plan, story: &Story, id: &str) -> Vec<Ed
         (None, Format::Json) => {
             let object = syntax::value_at(text, &story.head);
             let member = write::member(text, &object, "id", &write::string(id));
-            let blank = write::member_with_role(&object, crate::json::keys::Role::Id);
+            let blank = write::member_with_role(&object, Role::Id);
             match (blank, object.members().first()) {
                 (Some(blank), _) => vec![Edit::replace(blank.value.span(), write::string(id))],
                 (None, Some(first)) => vec![Edit::insert(
@@ -89,6 +90,6 @@ pub(crate) fn replace_id(text: &str, format: Format, span: Span, id: &str) -> Ed
 
 /// No JSON string spans lines, so the quotes on the line so far tell.
 pub(crate) fn is_in_string(text: &str, offset: usize) -> bool {
-    let line = &text[crate::text::start_of_line(text, offset)..offset];
+    let line = &text[text::start_of_line(text, offset)..offset];
     line.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1
 }

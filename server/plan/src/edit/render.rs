@@ -4,6 +4,7 @@ use super::NewStory;
 use super::mark::Marker;
 use crate::json::keys::Role;
 use crate::json::{syntax, write};
+use crate::markdown::body;
 use crate::markdown::lines::{self, Kind};
 use crate::sign::{SignKind, State};
 use crate::{Format, Plan, Shape, Story, text};
@@ -259,9 +260,8 @@ impl Layout {
         let text = one_line(text);
         let line = format!("{}- {}{text}", self.indent, if self.has_boxes { "[ ] " } else { "" });
         let read = lines::classify(&line);
-        let reads_as_written = read.content == text
-            && crate::markdown::body::field(&read).is_none()
-            && !text.starts_with(['`', '~']);
+        let reads_as_written =
+            read.content == text && body::field(&read).is_none() && !text.starts_with(['`', '~']);
         let is_code_span = text.starts_with('`') && !text.starts_with("```");
         if reads_as_written || is_code_span { line } else { self.field("Criteria", &text) }
     }
@@ -275,7 +275,7 @@ impl Layout {
         let text = one_line(text);
         let line = lines::classify(&text);
         let is_plain = line.kind == Kind::Text
-            && crate::markdown::body::label(&text).is_none()
+            && body::label(&text).is_none()
             && text.starts_with(char::is_alphanumeric);
         if is_plain && !(is_first && self.is_heading) {
             format!("{}{text}", self.indent)

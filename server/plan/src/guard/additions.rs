@@ -11,7 +11,7 @@ use crate::markdown::lines::{self, Kind};
 use crate::markdown::sections::Topic;
 use crate::pairing::plain_title;
 use crate::sign::State;
-use crate::{Edit, Format, Mark, Plan, Story, query, text};
+use crate::{Edit, Format, Mark, Plan, Shape, Span, Story, query, text};
 
 /// `target` with whatever it lacks of the additions in `unmarked`.
 pub(super) fn land(attempt: &Attempt, unmarked: &Draft, mut target: Draft) -> Draft {
@@ -77,7 +77,7 @@ pub(super) fn remarks<'s>(before: &'s Story, after: &'s Story) -> Option<Vec<&'s
     };
     let (old, new) = (said(before), said(after));
     let added: Vec<_> = new.iter().filter(|line| !old.contains(line)).collect();
-    let only_adds_prose = before.shape != crate::Shape::Object
+    let only_adds_prose = before.shape != Shape::Object
         && old.iter().all(|line| new.contains(line))
         && !added.iter().any(|(_, is_step)| *is_step);
     only_adds_prose
@@ -148,7 +148,7 @@ fn note_sections(draft: &Draft) -> Vec<(&str, Vec<&str>)> {
             && ["note", "learning", "lesson"].iter().any(|word| name.contains(word));
         section[0].raw.starts_with("##") && is_outside(&section[0]) && is_notes
     });
-    let text_of = |section: &[lines::Line<'_>]| -> Vec<crate::Span> {
+    let text_of = |section: &[lines::Line<'_>]| -> Vec<Span> {
         let lines = section[1..]
             .iter()
             .filter(|line| matches!(line.kind, Kind::Item | Kind::Text) && is_outside(line));
@@ -216,7 +216,7 @@ pub(super) fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draf
 fn written_beside(source: &Draft, story: &Story, target: &Draft, model: Option<&Story>) -> String {
     let form = |text: &str, story: &Story| {
         let level = lines::classify(&text[story.head.clone()]).level();
-        (story.shape, level, story.span == story.head || story.shape != crate::Shape::Object)
+        (story.shape, level, story.span == story.head || story.shape != Shape::Object)
     };
     match model {
         Some(model)

@@ -1,7 +1,9 @@
 //! Takes the claims out of the agent's copy, so that its other edits can be judged alone.
 
 use super::{Attempt, Owner, is_newly_done};
+use crate::edit::mark::Marker;
 use crate::edit::{Draft, reopen, reopen_with_steps};
+use crate::sign::{Sign, SignKind, State};
 use crate::{Edit, Mark, Story};
 
 /// The agent's copy with no story done that was not done before, and the same stories in the same
@@ -14,13 +16,13 @@ pub(super) fn without_claims(attempt: &Attempt, owner: Owner) -> Option<Draft> {
         None => story.mark == Mark::Done || story.has_done_sign(),
     };
     let mut copy = attempt.agents.clone();
-    copy.edit(|_, plan| {
+    copy.edit(|text, plan| {
         let restored = attempt.kept(plan).flat_map(|(_, before, after)| {
             let is_claimed = is_newly_done(before, after);
             let is_progress = before.mark == after.mark && owner == Owner::User;
-            let signs =
-                (is_claimed || is_progress).then(|| restore_signs(&given.text, before, after));
-            let ticks = (owner == Owner::User || (is_claimed && after.deciding_sign().is_none()))
+            let signs = (is_claimed || is_progress)
+                .then(|| restore_signs(&given.text, before, &Marker { text, plan, story: after }));
+            let ticks = (owner == Owner::User || (is_claimed && before.deciding_sign().is_none()))
                 .then(|| restore_ticks(&given.text, before, after));
             signs.into_iter().chain(ticks).flatten()
         });
@@ -41,9 +43,20 @@ pub(super) fn without_claims(attempt: &Attempt, owner: Owner) -> Option<Draft> {
     is_clean.then_some(copy)
 }
 
-fn restore_signs(given: &str, before: &Story, after: &Story) -> Vec<Edit> {
-    let pairs = before.signs.iter().zip(&after.signs).filter(|(old, new)| old.kind == new.kind);
-    pairs.map(|(old, new)| Edit::replace(new.span.clone(), &given[old.span.clone()])).collect()
+/// Gives each sign its old text, and removes the done signs that are new.
+fn restore_signs(given: &str, before: &Story, after: &Marker) -> Vec<Edit> {
+    let mut old: Vec<&Sign> = before.signs.iter().collect();
+    let (mut edits, mut added) = (Vec::new(), Vec::new());
+    for sign in after.story.signs.iter().filter(|sign| sign.kind != SignKind::Hold) {
+        match old.iter().position(|old| old.kind == sign.kind) {
+            Some(index) => {
+                edits.push(Edit::replace(sign.span.clone(), &given[old.remove(index).span.clone()]))
+            }
+            None => added.extend((sign.says == State::Done).then_some(sign)),
+        }
+    }
+    edits.extend(after.remove(&added));
+    edits
 }
 
 fn restore_ticks(given: &str, before: &Story, after: &Story) -> Vec<Edit> {

@@ -1,6 +1,7 @@
 //! Reads one JSON object as a story.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use super::keys::{self, Role};
 use super::tree::{Kind, Member, Value};
@@ -40,13 +41,22 @@ impl<'p> StoryReader<'p> {
         if let Some(entry) = map_entry.filter(|entry| !entry.key().trim().is_empty()) {
             (story.id, story.id_span) = (entry.key().into(), Some(entry.key_span()));
         }
+        let keys_given =
+            LazyCell::new(|| object.members().iter().map(Member::key).collect::<HashSet<_>>());
+        let has_other_mark = LazyCell::new(|| {
+            [Role::Passes, Role::Status]
+                .iter()
+                .any(|role| write::member_with_role(object, *role).is_some())
+        });
         let mut title: Option<(usize, &Value)> = None;
         for (index, member) in object.members().iter().enumerate() {
             let Some(role) = self.role(index, member) else {
-                self.check_spelling(object, member);
+                self.check_spelling(member, |key| keys_given.contains(key));
                 continue;
             };
-            if role == Role::Completed && is_completion_date(object, member) {
+            // Beside another mark, `"completed"` may say when rather than whether.
+            let is_flag = || member.value.raw != "null" && flag(&member.value).is_some();
+            if role == Role::Completed && !is_flag() && *has_other_mark {
                 continue;
             }
             let rank = [Role::Title, Role::Name, Role::Description].iter().position(|r| *r == role);
@@ -90,8 +100,11 @@ impl<'p> StoryReader<'p> {
         match role {
             Role::Passes | Role::Completed => {
                 let says = flag(value);
-                let at = if role == Role::Passes { 0 } else { story.signs.len() };
-                story.signs.insert(at, sign(SignKind::Flag, says.unwrap_or_default()));
+                let last = story.signs.len();
+                story.signs.push(sign(SignKind::Flag, says.unwrap_or_default()));
+                if role == Role::Passes {
+                    story.signs.swap(0, last);
+                }
                 says.ok_or("true or false")?;
             }
             Role::Status => {
@@ -151,28 +164,17 @@ impl<'p> StoryReader<'p> {
         Ok(())
     }
 
-    fn check_spelling(&mut self, object: &Value, member: &Member) {
+    fn check_spelling(&mut self, member: &Member, is_given: impl Fn(&str) -> bool) {
         let key = member.key();
         let meant = self.slips.get(key.as_ref()).copied().unwrap_or_else(|| {
             let meant = keys::meant(&key, keys::STORY_KEYS);
             self.slips.insert(key.to_string(), meant);
             meant
         });
-        if let Some(meant) = meant
-            && !object.members().iter().any(|other| other.key() == meant)
-        {
+        if let Some(meant) = meant.filter(|meant| !is_given(meant)) {
             self.plan.flag(member.key_span(), FlawKind::MisspeltKey { key: key.into(), meant });
         }
     }
-}
-
-/// Beside another mark, `"completed"` may say when rather than whether.
-fn is_completion_date(object: &Value, member: &Member) -> bool {
-    let is_flag = flag(&member.value).is_some() && !matches!(member.value.kind, Kind::Null);
-    !is_flag
-        && [Role::Passes, Role::Status]
-            .iter()
-            .any(|role| write::member_with_role(object, *role).is_some())
 }
 
 /// A title is one line. A description that serves as the title is not kept twice.

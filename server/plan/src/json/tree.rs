@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::Span;
+use crate::{Span, text};
 
 #[derive(Debug)]
 pub(crate) struct Value<'a> {
@@ -110,7 +110,7 @@ fn unquoted(raw: &str) -> &str {
 }
 
 fn inner_span(start: usize, raw: &str) -> Span {
-    let inner = crate::text::span_of(raw, unquoted(raw));
+    let inner = text::span_of(raw, unquoted(raw));
     start + inner.start..start + inner.end
 }
 

@@ -1,7 +1,7 @@
 //! Tests a rule against a text in which a line of carets marks each finding and gives its message.
 
 use super::{Check, LintContext, Rule, fix_all, lint, lint_prompt};
-use crate::{Finding, Format, Plan, apply, text};
+use crate::{Finding, Format, Plan, Span, apply, text};
 
 pub(super) struct Fixture {
     rule: &'static Rule,
@@ -85,7 +85,7 @@ fn with_carets(text: &str, findings: &[Finding]) -> String {
         for Finding { span, message, .. } in
             findings.iter().filter(|found| (line.start..=line.end).contains(&found.span.start))
         {
-            let width = |span: crate::Span| text[span].chars().count();
+            let width = |span: Span| text[span].chars().count();
             let carets = "^".repeat(width(span.start..span.end.min(line.end)).max(1));
             marked += &format!("{}{carets} {message}\n", " ".repeat(width(line.start..span.start)));
         }

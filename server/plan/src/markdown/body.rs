@@ -112,6 +112,7 @@ pub(super) fn read(source: &str, lines: &[Line], story: &mut Story) {
     // A label with nothing after it takes in the lines that follow.
     let mut block: Option<(Field, &Line)> = None;
     let mut continues_criterion = false;
+    let first = lines.iter().position(|line| line.kind != Kind::Blank);
     for (index, line) in lines.iter().enumerate() {
         let is_wrapped = std::mem::take(&mut continues_criterion) && line.kind == Kind::Text;
         if matches!(line.kind, Kind::Blank | Kind::Rule | Kind::Hidden) {
@@ -156,14 +157,11 @@ pub(super) fn read(source: &str, lines: &[Line], story: &mut Story) {
                 && line.indent > 0
                 && let Some(criterion) = story.criteria.last_mut() =>
             {
-                criterion.text = format!("{} {}", criterion.text, line.content);
+                criterion.text.extend([" ", line.content]);
                 criterion.span.end = span_of(source, line.content).end;
                 continues_criterion = true;
             }
-            _ => {
-                let is_first = lines[..index].iter().all(|line| line.kind == Kind::Blank);
-                read_description(source, line, is_first, story);
-            }
+            _ => read_description(source, line, Some(index) == first, story),
         }
     }
 }

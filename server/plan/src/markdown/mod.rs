@@ -1,5 +1,6 @@
 //! Plans in Markdown.
 
+mod blocks;
 pub(crate) mod body;
 pub(crate) mod lines;
 mod read;

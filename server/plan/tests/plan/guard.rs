@@ -66,6 +66,16 @@ fn one_of_two_marks_is_a_claim() {
 }
 
 #[test]
+fn a_mark_that_the_agent_had_to_add_leaves_no_trace() {
+    let given = r#"[{"id": "a"}, {"id": "b", "status": "todo"}]"#;
+    let agents = given.replace(r#""a""#, r#""a", "status": "done""#);
+    for owner in [Owner::User, Owner::Agent] {
+        let merged = merge(given, &agents, given, owner);
+        assert_eq!((merged.text.as_str(), merged.proposal), (given, vec![]));
+    }
+}
+
+#[test]
 fn a_damaged_copy_leaves_the_users_plan_whole() {
     let users = PRD.replace("Mail", "Post");
     let claimed = PRD.replacen("false", "true", 1);

@@ -256,6 +256,8 @@ fn numbered_headings_are_stories_where_there_are_no_boxes() {
         marks(&format!("{text}## Definition of Done\n- [ ] Tests\n")),
         "1=x 2=x 3=! 4 tests=>"
     );
+    assert_eq!(marks(&format!("{text}**Acceptance criteria:**\n- [x] Built\n")), "1=x 2=x 3=! 4=x");
+    assert_eq!(marks("## 1. Overview\n## 2. Cart\nAcceptance criteria:\n- [ ] Adds up\n"), "2");
     assert_eq!(marks("### 1.1 Setup\n- [ ] A\n- [x] B\n"), "a b=x");
 }
 

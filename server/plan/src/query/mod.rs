@@ -1,0 +1,10 @@
+//! What an editor asks about a place in a plan.
+
+mod completion;
+mod paths;
+mod references;
+
+pub use completion::{Completion, CompletionKind, completions};
+pub use paths::file_paths;
+pub(crate) use paths::paths;
+pub use references::{id_at, mention_at, mentions, references, story_at};
