@@ -7,7 +7,7 @@ use crate::json::{syntax, write};
 use crate::markdown::body;
 use crate::markdown::lines::{self, Kind};
 use crate::sign::{SignKind, State};
-use crate::{Format, Plan, Shape, Story, text};
+use crate::{Format, Plan, Shape, Story, identity, text};
 
 /// The text of an open story, to stand where `model` stands.
 pub(crate) fn story(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> String {
@@ -92,7 +92,8 @@ fn json(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> Strin
             ),
             None => (space.as_str(), text::line_end(text)),
         };
-    let key = new.id.as_ref().filter(|_| is_in_map).map(|id| format!("{}: ", write::string(id)));
+    let id = || new.id.clone().unwrap_or_else(|| identity::slug(&new.title));
+    let key = is_in_map.then(|| format!("{}: ", write::string(&id())));
     format!("{}{{{open}{members}{close}}}", key.unwrap_or_default())
 }
 

@@ -141,6 +141,7 @@ fn a_new_story_is_open_wherever_the_others_stand() {
     for (text, expected) in [
         ("", "mail"),
         ("[]", "US-001"),
+        (r#"{"tasks": {"": {"title": "A"}}}"#, "a mail"),
         (r#"{"project": "Shop"}"#, "US-001"),
         (r#"{"tasks": {"t1": {"title": "A", "done": true}}}"#, "t1=x t2"),
         ("# P\n## Backlog\n## Completed\n- A\n", "mail a=x"),
