@@ -1,1 +1,15 @@
 //! Events, and the fold from events to run state. No git and no processes.
+//!
+//! A journal is a JSON Lines file. Every view of a run, in the worker, the CLI and the editors, is
+//! [`State::apply`] over its entries.
+
+mod event;
+mod file;
+mod state;
+
+pub use event::{
+    AttemptEnd, AttemptStart, CheckResult, CriterionFinding, EndReason, Entry, Event, Evidence,
+    Level, Outcome, Phase, Remark, RunStart, StoryRef, Usage,
+};
+pub use file::{FORMAT_VERSION, Journal};
+pub use state::{Attempt, Landing, Rejection, Run, State, StoryRecord};

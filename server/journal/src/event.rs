@@ -1,0 +1,400 @@
+//! What a journal can say.
+//!
+//! These types are a stored format. Add events and optional fields freely; never rename or remove.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// One line of a journal.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// The format version.
+    pub v: u32,
+    /// Grows with every entry, so that a reader keeps its place when the file is compacted.
+    pub seq: u64,
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// Something that happened. `attempt` is an attempt's serial number within its plan.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    /// Repeats the last run's number when a crashed run is resumed.
+    RunStarted(RunStart),
+    RunEnded {
+        reason: EndReason,
+        message: String,
+    },
+    /// The run will end after the attempts in hand.
+    Pausing,
+    Waiting {
+        reason: String,
+        until: Option<Timestamp>,
+    },
+    Woke,
+    Notice {
+        level: Level,
+        text: String,
+    },
+    /// The checks ran before any agent did.
+    Baseline {
+        commit: String,
+        checks: Vec<CheckResult>,
+    },
+    AttemptStarted(AttemptStart),
+    /// The attempt turned out to be for another story, or reworded its own.
+    Reassigned {
+        attempt: u32,
+        story: StoryRef,
+    },
+    /// Without an attempt, this is the run's own work, such as the baseline.
+    Phase {
+        attempt: Option<u32>,
+        phase: Phase,
+        detail: Option<String>,
+    },
+    Activity {
+        attempt: u32,
+        text: String,
+    },
+    /// The attempt's totals so far.
+    Usage {
+        attempt: u32,
+        #[serde(flatten)]
+        usage: Usage,
+    },
+    /// A second one for the same attempt replaces the first, as when held work is accepted.
+    AttemptEnded(Box<AttemptEnd>),
+    /// Verified work cannot land yet.
+    Obstructed {
+        reason: String,
+        files: Vec<String>,
+    },
+    Landed {
+        attempt: u32,
+        commit: String,
+    },
+    /// The mark that this run set has vanished from the plan, or has come back.
+    MarkLost {
+        story: String,
+        lost: bool,
+    },
+    MarkedByHand {
+        story: String,
+    },
+    /// The checks ran again for a story that is marked done.
+    Verified {
+        story: StoryRef,
+        commit: String,
+        checks: Vec<CheckResult>,
+    },
+    /// The user took the edits to the plan that an attempt proposed.
+    ProposalApplied {
+        attempt: u32,
+    },
+    Reopened {
+        story: String,
+    },
+    Reviewed {
+        story: String,
+    },
+    Rejected {
+        story: String,
+        commit: String,
+        reason: String,
+    },
+    /// Without a story, the hint is for whichever attempt starts next.
+    Steered {
+        story: Option<String>,
+        text: String,
+    },
+    /// The agent of a loop without a plan counted what is left.
+    TasksRemaining {
+        count: u32,
+    },
+    /// From here on the file holds another plan, whatever its ids.
+    PlanReplaced,
+    /// Written by a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Event {
+    /// Whether the event only matters while its run is going.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Phase { .. } | Self::Activity { .. } | Self::Usage { .. })
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunStart {
+    pub run: u32,
+    pub pid: u32,
+    pub branch: String,
+    pub agent: String,
+    pub model: Option<String>,
+    pub checks: Vec<String>,
+    pub jobs: u32,
+    pub iteration_limit: u32,
+    pub budget_usd: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EndReason {
+    /// No required story is left.
+    Complete,
+    /// The single iteration that was asked for is over.
+    Stepped,
+    /// What is left has failed, is blocked or held, or depends on such a story.
+    NeedsUser,
+    /// Verified stories wait to land.
+    Queued,
+    Paused,
+    Stopped,
+    IterationLimit,
+    TimeLimit,
+    Budget,
+    AgentUnavailable,
+    /// The checks were red from the start, and the first story could not turn them green.
+    RedBaseline,
+    /// The agent moved the run's branch by itself.
+    BranchMoved,
+    /// A loop without a plan changed nothing several times over.
+    Stalled,
+    /// The worker died. Readers infer this; it is never written.
+    Crashed,
+    #[serde(other)]
+    Error,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Warning,
+    #[serde(other)]
+    Info,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    #[default]
+    Prepare,
+    Setup,
+    Baseline,
+    Agent,
+    Judge,
+    Check,
+    Prove,
+    Review,
+    Commit,
+    Land,
+}
+
+/// A story as it read at the time.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StoryRef {
+    pub id: String,
+    pub title: String,
+    /// Changes when the story is rewritten.
+    pub fingerprint: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AttemptStart {
+    pub attempt: u32,
+    /// `None` in a loop without a plan.
+    pub story: Option<StoryRef>,
+    /// Which of its story's attempts this is, from 1.
+    pub number: u32,
+    /// The commit that the agent started from.
+    pub base: String,
+    pub agent: String,
+    pub model: Option<String>,
+    /// Which of the loop's worktrees it uses; `None` for the user's checkout.
+    pub worktree: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// Claimed and checked: committed, and on its way to the branch.
+    Verified,
+    ChecksFailed,
+    /// The checks pass, but the agent made no claim.
+    Unfinished,
+    NoChange,
+    Blocked,
+    /// Touched what it may not, or was turned down by the reviewer.
+    Refused,
+    /// Weakened a check, and is told so.
+    Suspicious,
+    Held,
+    /// Does not fit with what reached the branch meanwhile.
+    Conflict,
+    /// The user changed the story meanwhile.
+    Superseded,
+    /// The agent could not work.
+    Unavailable,
+    #[default]
+    #[serde(other)]
+    Interrupted,
+}
+
+/// What stands behind a done mark.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// Landed by the loop in a project with no checks.
+    Unchecked,
+    Checked,
+    /// Checked, and its tests fail without its change.
+    Proven,
+    /// Only the plan says so.
+    #[default]
+    #[serde(other)]
+    Marked,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AttemptEnd {
+    pub attempt: u32,
+    pub outcome: Outcome,
+    /// Whether it counts against its story's attempts.
+    pub charged: bool,
+    /// Why it ended so, in a line; for a blocked story, the agent's words.
+    pub summary: String,
+    /// The commit that holds its work, whatever became of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub work: Option<String>,
+    /// The commit on which the checks ran, once it is verified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<CheckResult>,
+    /// Edits that weaken a check.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suspicions: Vec<Remark>,
+    /// What a review should look at, though it stopped nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<Remark>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<CriterionFinding>,
+    /// The agent's edits to the plan that were not taken.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposal: Vec<String>,
+    pub usage: Usage,
+    /// The agent's context filled past the threshold.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub too_big: bool,
+}
+
+impl AttemptEnd {
+    pub fn failed_checks(&self) -> impl Iterator<Item = &CheckResult> {
+        self.checks.iter().filter(|check| !check.passed)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckResult {
+    pub command: String,
+    pub passed: bool,
+    pub millis: u64,
+    /// The done story that this `verify` command belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub story: Option<String>,
+    /// The end of what a failing check printed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+}
+
+/// A comment on an attempt's work.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Remark {
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub what: String,
+    pub excerpt: String,
+}
+
+impl std::fmt::Display for Remark {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.path, self.line) {
+            (Some(path), Some(line)) => write!(f, "{path}:{line}: {}", self.what),
+            (Some(path), None) => write!(f, "{path}: {}", self.what),
+            (None, _) => f.write_str(&self.what),
+        }
+    }
+}
+
+/// What the reviewer said of one criterion.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CriterionFinding {
+    /// Counted from 1; `None` for the story as a whole.
+    pub criterion: Option<u32>,
+    pub met: bool,
+    pub note: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
+    /// Some of the cost comes from the user's prices rather than from the agent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub estimated: bool,
+    pub input_tokens: u64,
+    pub cached_tokens: u64,
+    pub output_tokens: u64,
+    /// How full the context got.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_percent: Option<u8>,
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            cost_usd: [self.cost_usd, other.cost_usd].into_iter().flatten().reduce(|a, b| a + b),
+            estimated: self.estimated || other.estimated,
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            cached_tokens: self.cached_tokens.saturating_add(other.cached_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+            context_percent: self.context_percent.max(other.context_percent),
+        }
+    }
+}
+
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |total, part| total + part)
+    }
+}
+
+/// Displays a value as its stored name, with spaces between the words.
+macro_rules! display_as_stored {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let stored = serde_json::to_value(self).map_err(|_| std::fmt::Error)?;
+                f.pad(&stored.as_str().unwrap_or_default().replace('_', " "))
+            }
+        }
+    )*};
+}
+
+display_as_stored!(EndReason, Evidence, Outcome, Phase);
