@@ -1,0 +1,204 @@
+//! Writing files so that none is ever seen half written, and staying inside a folder while doing so.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+/// The names of the drafts that [`replace`] renames into place start with this.
+pub const DRAFT_PREFIX: &str = ".ralph-loop-draft-";
+
+/// Replaces a file's content in one step, keeping its permissions. A read-only file is refused.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    require_writable(path)?;
+    let existing = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
+    let permissions = existing.map(|metadata| metadata.permissions());
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder, |draft| File::create_new(draft))?;
+    draft.write_all(content)?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    crate::crash::point();
+    draft.persist(path)?;
+    crate::crash::point();
+    Ok(())
+}
+
+/// Fails for a file that is marked read-only, even where a rename or root could get around that.
+pub fn require_writable(path: &Path) -> io::Result<()> {
+    if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    Ok(())
+}
+
+/// Deletes the drafts that a killed process left in `folder`.
+pub fn remove_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// A file's content, or `None` if there is no such file.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(content) => Ok(Some(content)),
+        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Deletes a file, a link or a whole folder, if it is there.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(error) if is_absent(&error) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Creates a folder that only its owner can enter.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Writes a file that only its owner can read.
+pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    draft.write_all(content)?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// A folder in which an agent may have planted links. Nothing here follows one.
+#[derive(Debug, Clone, Copy)]
+pub struct Inside<'a>(pub &'a Path);
+
+impl Inside<'_> {
+    /// The first `limit` bytes of a regular file, or `None` if `path` is anything else.
+    pub fn read(self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        let full = self.0.join(path);
+        let is_regular = fs::symlink_metadata(&full).is_ok_and(|metadata| metadata.is_file());
+        if !is_regular || self.obstacle(path)?.is_some() {
+            return Ok(None);
+        }
+        let mut content = Vec::new();
+        File::open(full)?.take(limit).read_to_end(&mut content)?;
+        Ok(Some(content))
+    }
+
+    /// Makes `path` a regular file with this content, or removes it.
+    pub fn set(self, path: &str, content: Option<&[u8]>) -> io::Result<()> {
+        let Some(content) = content else {
+            return self.obstacle(path)?.map_or_else(|| remove(&self.0.join(path)), |_| Ok(()));
+        };
+        let full = self.make_room(path)?;
+        let is_writable =
+            |metadata: fs::Metadata| metadata.is_file() && !metadata.permissions().readonly();
+        if !fs::symlink_metadata(&full).is_ok_and(is_writable) {
+            remove(&full)?;
+        }
+        replace(&full, content)
+    }
+
+    /// Copies a file or a folder to `path`, with its permissions.
+    pub fn copy(self, from: &Path, path: &str) -> io::Result<()> {
+        if from.is_dir() {
+            for entry in fs::read_dir(from)? {
+                let entry = entry?;
+                let is_linked_folder = entry.file_type()?.is_symlink() && !entry.path().is_file();
+                if !is_linked_folder {
+                    let name = entry.file_name();
+                    self.copy(&entry.path(), &format!("{path}/{}", name.to_string_lossy()))?;
+                }
+            }
+            return Ok(());
+        }
+        let full = self.make_room(path)?;
+        remove(&full)?;
+        fs::copy(from, full).map(drop)
+    }
+
+    /// Whether `path` is, or lies behind, a symbolic link.
+    pub fn is_linked(self, path: &str) -> bool {
+        let ancestors = Path::new(path).ancestors().filter(|part| !part.as_os_str().is_empty());
+        ancestors.map(|part| self.0.join(part)).any(|part| part.is_symlink())
+    }
+
+    fn make_room(self, path: &str) -> io::Result<PathBuf> {
+        if let Some(obstacle) = self.obstacle(path)? {
+            remove(&obstacle)?;
+        }
+        let full = self.0.join(path);
+        fs::create_dir_all(full.parent().unwrap_or(self.0))?;
+        Ok(full)
+    }
+
+    /// The first of the folders above `path` that is not a real folder.
+    pub fn obstacle(self, path: &str) -> io::Result<Option<PathBuf>> {
+        let path = Path::new(path);
+        if !path.components().all(|part| matches!(part, Component::Normal(_))) {
+            let message = format!("{} leads outside {}", path.display(), self.0.display());
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        let mut folder = self.0.to_owned();
+        for part in path.parent().into_iter().flatten() {
+            folder.push(part);
+            if fs::symlink_metadata(&folder).is_ok_and(|metadata| !metadata.is_dir()) {
+                return Ok(Some(folder));
+            }
+        }
+        Ok(None)
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn replacing_keeps_the_permissions() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("script");
+        fs::write(&path, "old").unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o750)).unwrap();
+
+        replace(&path, b"new").unwrap();
+
+        assert_eq!(fs::read(&path).unwrap(), b"new");
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o750);
+    }
+
+    #[test]
+    fn links_lead_nowhere() {
+        let (inside, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let secret = outside.path().join("secret");
+        fs::write(&secret, "secret").unwrap();
+        symlink(&secret, inside.path().join("file")).unwrap();
+        symlink(outside.path(), inside.path().join("folder")).unwrap();
+        let root = Inside(inside.path());
+
+        for path in ["file", "folder/secret"] {
+            assert_eq!(root.read(path, 100).unwrap(), None);
+            root.set(path, Some(b"mine")).unwrap();
+            assert_eq!(root.read(path, 100).unwrap().unwrap(), b"mine");
+        }
+        assert!(root.set("../escape", Some(b"")).is_err());
+        assert_eq!(fs::read(secret).unwrap(), b"secret");
+    }
+}

@@ -1,0 +1,87 @@
+//! What differs between two trees.
+
+use git2::{Delta, Diff, DiffDelta, DiffFindOptions, DiffOptions, FileMode, Oid, Patch};
+
+use super::{Objects, Result};
+
+/// Larger files are compared as binary ones are, without being loaded.
+const MAX_TEXT_BYTES: i64 = 2 << 20;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    pub path: String,
+    pub kind: ChangeKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+    Renamed { from: String },
+    Submodule,
+}
+
+/// One file's part of a diff.
+#[derive(Debug, Clone)]
+pub struct FilePatch {
+    pub change: Change,
+    pub added: usize,
+    pub removed: usize,
+    /// In unified format.
+    pub text: String,
+}
+
+impl Objects {
+    /// Every path that differs. A moved file shows as deleted and added.
+    pub fn changed_paths(&self, from: Oid, to: Oid) -> Result<Vec<Change>> {
+        Ok(self.diff(from, to)?.deltas().map(|delta| change(&delta)).collect())
+    }
+
+    /// Like [`Self::changed_paths`], with moved files recognised.
+    pub fn changes(&self, from: Oid, to: Oid) -> Result<Vec<Change>> {
+        Ok(self.diff_with_moves(from, to)?.deltas().map(|delta| change(&delta)).collect())
+    }
+
+    pub fn patches(&self, from: Oid, to: Oid) -> Result<Vec<FilePatch>> {
+        let diff = self.diff_with_moves(from, to)?;
+        let mut patches = Vec::new();
+        for (index, delta) in diff.deltas().enumerate() {
+            let (mut added, mut removed, mut text) = (0, 0, String::new());
+            if let Some(mut patch) = Patch::from_diff(&diff, index)? {
+                (_, added, removed) = patch.line_stats()?;
+                text = String::from_utf8_lossy(&patch.to_buf()?).into_owned();
+            }
+            patches.push(FilePatch { change: change(&delta), added, removed, text });
+        }
+        Ok(patches)
+    }
+
+    fn diff(&self, from: Oid, to: Oid) -> Result<Diff<'_>> {
+        let mut options = DiffOptions::new();
+        options.include_typechange(true).max_size(MAX_TEXT_BYTES);
+        let (from, to) = (self.tree(from)?, self.tree(to)?);
+        Ok(self.0.diff_tree_to_tree(Some(&from), Some(&to), Some(&mut options))?)
+    }
+
+    fn diff_with_moves(&self, from: Oid, to: Oid) -> Result<Diff<'_>> {
+        let mut diff = self.diff(from, to)?;
+        diff.find_similar(Some(DiffFindOptions::new().renames(true)))?;
+        Ok(diff)
+    }
+}
+
+fn change(delta: &DiffDelta) -> Change {
+    let (old, new) = (delta.old_file(), delta.new_file());
+    let path = |file: &git2::DiffFile| {
+        String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned()
+    };
+    let kind = match delta.status() {
+        _ if new.mode() == FileMode::Commit => ChangeKind::Submodule,
+        Delta::Added => ChangeKind::Added,
+        Delta::Deleted => ChangeKind::Deleted,
+        Delta::Renamed => ChangeKind::Renamed { from: path(&old) },
+        _ => ChangeKind::Modified,
+    };
+    Change { path: path(&new), kind }
+}

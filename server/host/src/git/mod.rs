@@ -1,0 +1,36 @@
+//! Git. The `git` program writes every index, work tree and ref, because libgit2 skips filters,
+//! hooks and signing and mishandles sparse checkouts. libgit2 works on objects, where it saves
+//! starting a process.
+
+mod checkout;
+mod command;
+mod diff;
+mod objects;
+mod refs;
+mod repository;
+mod worktree;
+
+pub use checkout::{Obstacle, Unfinished};
+pub use command::LOCATION_VARIABLES;
+pub use diff::{Change, ChangeKind, FilePatch};
+pub use git2::Oid;
+pub use objects::{Commit, Merge, Objects, TreeEdit, is_link, merge_lines};
+pub use refs::{Head, Ref, branch_ref};
+pub use repository::{Location, Repository, is_runnable_hook};
+pub use worktree::Worktree;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("git could not be started: {0}")]
+    NotInstalled(std::io::Error),
+    #[error("`git {command}` failed: {message}")]
+    Failed { command: String, message: String },
+    #[error("this repository uses SHA-256 object names, which ralph-loop cannot read")]
+    Sha256,
+    #[error("could not read the repository: {}", .0.message())]
+    Objects(#[from] git2::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

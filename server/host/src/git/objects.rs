@@ -1,0 +1,224 @@
+//! Blobs, trees and commits.
+
+use std::path::Path;
+use std::sync::Once;
+
+use git2::{ErrorCode, FileMode, Oid, Signature};
+
+use super::Result;
+
+/// A repository's object database.
+pub struct Objects(pub(super) git2::Repository);
+
+#[derive(Debug, Clone)]
+pub struct Commit {
+    pub id: Oid,
+    pub tree: Oid,
+    pub parent: Option<Oid>,
+    pub message: String,
+    pub committer: String,
+    /// In seconds since 1970.
+    pub time: i64,
+}
+
+/// Sets a path to a blob with a mode, or removes it.
+pub type TreeEdit = (String, Option<(Oid, i32)>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Merge {
+    Clean(Oid),
+    Conflict(Vec<String>),
+}
+
+impl Commit {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+
+    pub fn trailer(&self, key: &str) -> Option<String> {
+        let trailers = git2::message_trailers_strs(&self.message).ok()?;
+        trailers.iter().find(|(name, _)| *name == key).map(|(_, value)| value.to_owned())
+    }
+}
+
+impl Objects {
+    pub(super) fn open(common_dir: &Path) -> Result<Self> {
+        configure_libgit2();
+        Ok(Self(git2::Repository::open_bare(common_dir)?))
+    }
+
+    pub fn commit(&self, id: Oid) -> Result<Commit> {
+        let commit = self.0.find_commit(id)?;
+        Ok(Commit {
+            id,
+            tree: commit.tree_id(),
+            parent: commit.parent_ids().next(),
+            message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
+            committer: String::from_utf8_lossy(commit.committer().name_bytes()).into_owned(),
+            time: commit.time().seconds(),
+        })
+    }
+
+    /// `tip` and its first parents, newest first, as far as the repository has them.
+    pub fn history(&self, tip: Oid) -> impl Iterator<Item = Commit> {
+        std::iter::successors(self.commit(tip).ok(), |commit| self.commit(commit.parent?).ok())
+    }
+
+    /// Whether `commit` is `tip` or one of its ancestors.
+    pub fn contains(&self, tip: Oid, commit: Oid) -> bool {
+        tip == commit || self.0.graph_descendant_of(tip, commit).unwrap_or(false)
+    }
+
+    pub fn merge_base(&self, one: Oid, other: Oid) -> Option<Oid> {
+        self.0.merge_base(one, other).ok()
+    }
+
+    /// Like every function here that wants a tree, this also takes a commit.
+    pub(super) fn tree(&self, id: Oid) -> Result<git2::Tree<'_>> {
+        Ok(self.0.find_object(id, None)?.peel_to_tree()?)
+    }
+
+    /// The object and the mode at `path`.
+    pub fn entry(&self, tree: Oid, path: &str) -> Result<Option<(Oid, i32)>> {
+        match self.tree(tree)?.get_path(Path::new(path)) {
+            Ok(entry) => Ok(Some((entry.id(), entry.filemode()))),
+            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// The stored bytes of a file, unless it is absent or longer than `limit`.
+    pub fn read(&self, tree: Oid, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
+        let Some((id, _)) = self.entry(tree, path)? else { return Ok(None) };
+        match self.0.odb()?.read_header(id) {
+            Ok((size, git2::ObjectType::Blob)) if size <= limit => {
+                Ok(Some(self.0.find_blob(id)?.content().to_vec()))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// An edit that gives `path` this blob, keeping the mode that it has in `tree`.
+    pub fn file_edit(&self, tree: Oid, path: &str, blob: Option<Oid>) -> Result<TreeEdit> {
+        let executable = i32::from(FileMode::BlobExecutable);
+        let is_executable = self.entry(tree, path)?.is_some_and(|(_, mode)| mode == executable);
+        let mode = if is_executable { executable } else { FileMode::Blob.into() };
+        Ok((path.to_owned(), blob.map(|blob| (blob, mode))))
+    }
+
+    /// `tree` with each of `paths` as it is in `source`.
+    pub fn take_paths<'a>(
+        &self,
+        tree: Oid,
+        source: Oid,
+        paths: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Oid> {
+        let edit = |path: &str| Ok((path.to_owned(), self.entry(source, path)?));
+        self.edit_tree(tree, &paths.into_iter().map(edit).collect::<Result<Vec<_>>>()?)
+    }
+
+    pub fn edit_tree(&self, tree: Oid, edits: &[TreeEdit]) -> Result<Oid> {
+        let edits: Vec<_> = edits.iter().map(|(path, entry)| (path.as_str(), *entry)).collect();
+        Ok(self.edited(Some(&self.tree(tree)?), &edits)?.write()?)
+    }
+
+    /// git2's `TreeUpdateBuilder` cannot put a file where a folder was, or the reverse.
+    fn edited(
+        &self,
+        tree: Option<&git2::Tree>,
+        edits: &[(&str, Option<(Oid, i32)>)],
+    ) -> Result<git2::TreeBuilder<'_>> {
+        let mut builder = self.0.treebuilder(tree)?;
+        let mut folders = std::collections::BTreeMap::<&str, Vec<_>>::new();
+        for (path, entry) in edits {
+            match (path.split_once('/'), entry) {
+                (Some((folder, rest)), _) => {
+                    folders.entry(folder).or_default().push((rest, *entry))
+                }
+                (None, Some((id, mode))) => drop(builder.insert(*path, *id, *mode)?),
+                (None, None) if builder.get(*path)?.is_some() => builder.remove(*path)?,
+                (None, None) => {}
+            }
+        }
+        for (name, edits) in folders {
+            let old = builder.get(name)?.and_then(|entry| self.0.find_tree(entry.id()).ok());
+            let new = self.edited(old.as_ref(), &edits)?;
+            if !new.is_empty() {
+                builder.insert(name, new.write()?, FileMode::Tree.into())?;
+            } else if old.is_some() {
+                builder.remove(name)?;
+            }
+        }
+        Ok(builder)
+    }
+
+    /// A tree of these files, stored as they are.
+    pub fn write_tree(&self, files: &[(String, &[u8])]) -> Result<Oid> {
+        let mut edits = Vec::new();
+        for (path, content) in files {
+            edits.push((path.as_str(), Some((self.0.blob(content)?, FileMode::Blob.into()))));
+        }
+        Ok(self.edited(None, &edits)?.write()?)
+    }
+
+    /// An unsigned commit for the tool's own records, which never reaches a branch.
+    pub fn write_record(&self, tree: Oid, parent: Oid, message: &str) -> Result<Oid> {
+        let author = Signature::now("ralph-loop", "ralph-loop@localhost")?;
+        let (tree, parent) = (self.tree(tree)?, self.0.find_commit(parent)?);
+        Ok(self.0.commit(None, &author, &author, &message.replace('\0', ""), &tree, &[&parent])?)
+    }
+
+    /// Applies the change from `from` to `to` on top of `onto`.
+    pub fn replay(&self, (from, to): (Oid, Oid), onto: Oid) -> Result<Merge> {
+        let (from, to, onto) = (self.tree(from)?, self.tree(to)?, self.tree(onto)?);
+        if from.id() == onto.id() {
+            return Ok(Merge::Clean(to.id()));
+        }
+        let mut index = self.0.merge_trees(&from, &onto, &to, None)?;
+        if !index.has_conflicts() {
+            return Ok(Merge::Clean(index.write_tree_to(&self.0)?));
+        }
+        let paths = (index.conflicts()?.flatten())
+            .filter_map(|conflict| conflict.our.or(conflict.their).or(conflict.ancestor))
+            .map(|entry| String::from_utf8_lossy(&entry.path).into_owned());
+        Ok(Merge::Conflict(paths.collect()))
+    }
+}
+
+/// Merges two edits of a text. Where they collide, both stay: ours, then theirs.
+pub fn merge_lines(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<u8>> {
+    configure_libgit2();
+    let input = |content| {
+        let mut input = git2::MergeFileInput::new();
+        input.content(content);
+        input
+    };
+    let mut options = git2::MergeFileOptions::new();
+    options.favor(git2::FileFavor::Union);
+    let merged = git2::merge_file(&input(base), &input(ours), &input(theirs), Some(&mut options))?;
+    // libgit2 declines binary files, and then ours must not be lost.
+    Ok(if merged.is_automergeable() { merged.content().to_vec() } else { ours.to_vec() })
+}
+
+#[expect(unsafe_code, reason = "libgit2's global options are not thread-safe")]
+fn configure_libgit2() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // These extensions change how refs, worktrees and fetching work, all of which is left to
+        // the `git` program. So is deciding whether the repository's owner is trusted.
+        let extensions = ["partialclone", "preciousobjects", "refstorage", "relativeworktrees"];
+        // SAFETY: every use of libgit2 comes after this, which runs once.
+        unsafe {
+            let _ = git2::opts::set_extensions(&extensions);
+            let _ = git2::opts::set_verify_owner_validation(false);
+            let _ = git2::opts::set_cache_max_size(4 << 20);
+            let _ = git2::opts::set_mwindow_size(4 << 20);
+            let _ = git2::opts::set_mwindow_mapped_limit(16 << 20);
+        }
+    });
+}
+
+/// Whether a tree entry's mode is that of a symbolic link.
+pub fn is_link(mode: i32) -> bool {
+    mode == i32::from(FileMode::Link)
+}

@@ -1,0 +1,101 @@
+//! Reading and moving refs.
+
+use git2::Oid;
+
+use super::{Repository, Result};
+
+/// What a work tree has checked out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Head {
+    Branch(String),
+    Detached,
+}
+
+pub fn branch_ref(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+/// A ref, as listed by [`Repository::refs`].
+#[derive(Debug, Clone)]
+pub struct Ref {
+    pub name: String,
+    pub target: Oid,
+    /// Whether the user's checkout is on this branch.
+    pub is_head: bool,
+}
+
+impl Repository {
+    pub fn head(&self) -> Result<Head> {
+        let name = self.git().args(["symbolic-ref", "--quiet", "HEAD"]).ask()?;
+        let branch = name.and_then(|name| Some(name.text().strip_prefix("refs/heads/")?.into()));
+        Ok(branch.map_or(Head::Detached, Head::Branch))
+    }
+
+    /// The commit that a ref or `HEAD` names.
+    pub fn resolve(&self, name: &str) -> Result<Option<Oid>> {
+        let command = self.git().args(["rev-parse", "--quiet", "--verify", "--end-of-options"]);
+        command.arg(format!("{name}^{{commit}}")).ask()?.map(|output| output.oid()).transpose()
+    }
+
+    /// The refs that have one of these names or lie below one, sorted by name.
+    pub fn refs(&self, prefixes: &[&str]) -> Result<Vec<Ref>> {
+        let format = "--format=%(objectname) %(refname) %(HEAD)";
+        let listing = self.git().args(["for-each-ref", format]).args(prefixes).run()?.text();
+        let parse = |line: &str| {
+            let mut fields = line.split(' ');
+            let (target, name) = (fields.next()?.parse().ok()?, fields.next()?.to_owned());
+            Some(Ref { name, target, is_head: fields.next() == Some("*") })
+        };
+        Ok(listing.lines().filter_map(parse).collect())
+    }
+
+    pub fn set_ref(&self, name: &str, target: Oid) -> Result<()> {
+        self.git().args(["update-ref", name, &target.to_string()]).write()
+    }
+
+    /// Moves a ref, unless somebody else has moved it from `from`.
+    pub fn move_ref(&self, name: &str, from: Oid, to: Oid, why: &str) -> Result<()> {
+        self.git().args(["update-ref", "-m", why, name, &to.to_string(), &from.to_string()]).write()
+    }
+
+    pub fn delete_ref(&self, name: &str) -> Result<()> {
+        self.git().args(["update-ref", "-d", name]).write()
+    }
+
+    pub fn is_valid_branch_name(&self, name: &str) -> Result<bool> {
+        let is_reserved = name.starts_with('-') || matches!(name, "HEAD" | "@");
+        Ok(!is_reserved
+            && !name.contains('\0')
+            && self.git().args(["check-ref-format", &branch_ref(name)]).ask()?.is_some())
+    }
+
+    /// Who moved a branch, newest first, back to when it pointed at `since`.
+    pub fn movers(&self, branch: &str, since: Option<Oid>) -> Result<Vec<String>> {
+        let command = self.git().args(["log", "--walk-reflogs", "--no-show-signature", "-n200"]);
+        let log = command.args(["--format=%H %gn", &branch_ref(branch), "--"]).ask()?;
+        let (log, since) = (log.map(|log| log.text()), since.map(|oid| oid.to_string()));
+        Ok((log.iter().flat_map(|log| log.lines()))
+            .filter_map(|line| line.split_once(' '))
+            .take_while(|(target, _)| Some(*target) != since.as_deref())
+            .map(|(_, name)| name.to_owned())
+            .collect())
+    }
+
+    /// Whether some branch, remote branch or tag holds the commit.
+    pub fn is_on_a_branch(&self, commit: Oid) -> Result<bool> {
+        let command =
+            self.git().args(["for-each-ref", "--count=1", "--contains", &commit.to_string()]);
+        Ok(!command.args(["refs/heads", "refs/remotes", "refs/tags"]).run()?.text().is_empty())
+    }
+
+    /// Whether any work tree of the repository is on the branch, or is rebasing it.
+    pub fn is_checked_out(&self, branch: &str) -> Result<bool> {
+        let name = branch_ref(branch);
+        let paths = self.git().args(["for-each-ref", "--format=%(worktreepath)", &name]).run()?;
+        let is_rebased = ["rebase-merge/head-name", "rebase-apply/head-name"].iter().any(|file| {
+            std::fs::read_to_string(self.location.git_dir.join(file))
+                .is_ok_and(|rebased| rebased.trim() == name)
+        });
+        Ok(is_rebased || !paths.text().is_empty())
+    }
+}

@@ -1,0 +1,178 @@
+//! Finding a repository, and what holds for the whole of it.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use git2::Oid;
+
+use super::command::{Git, Output};
+use super::{Objects, Result};
+use crate::lock::Lock;
+
+/// Where a checkout keeps its git data.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Location {
+    pub root: PathBuf,
+    /// Differs from `common_dir` in a linked worktree.
+    pub git_dir: PathBuf,
+    pub common_dir: PathBuf,
+}
+
+impl Location {
+    /// The checkout that holds `folder`. Reads files only, so it is safe in an untrusted project.
+    pub fn find(folder: &Path) -> Option<Self> {
+        folder.ancestors().find_map(Self::at)
+    }
+
+    pub(super) fn at(root: &Path) -> Option<Self> {
+        let follow = |from: &Path, link: &str| dunce::canonicalize(from.join(link.trim())).ok();
+        let dot_git = root.join(".git");
+        let git_dir = match fs::read_to_string(&dot_git) {
+            Ok(link) => follow(root, link.strip_prefix("gitdir:")?)?,
+            Err(_) => dunce::canonicalize(dot_git).ok()?,
+        };
+        let common_dir = match fs::read_to_string(git_dir.join("commondir")) {
+            Ok(link) => follow(&git_dir, &link)?,
+            Err(_) => git_dir.clone(),
+        };
+        git_dir.join("HEAD").exists().then(|| Self { root: root.to_owned(), git_dir, common_dir })
+    }
+}
+
+/// The user's repository, seen from their checkout.
+#[derive(Debug, Clone)]
+pub struct Repository {
+    pub location: Location,
+    lock: Option<Lock>,
+}
+
+impl Repository {
+    pub fn new(location: Location) -> Self {
+        Self { location, lock: None }
+    }
+
+    /// Runs `git init`.
+    pub fn create(root: &Path) -> Result<()> {
+        Git::new(root, None).args(["init", "--quiet"]).write()
+    }
+
+    /// A handle whose git processes share `lock`, so that it stays taken until they have finished.
+    pub fn holding(&self, lock: Lock) -> Self {
+        Self { location: self.location.clone(), lock: Some(lock) }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.location.root
+    }
+
+    pub fn objects(&self) -> Result<Objects> {
+        Objects::open(&self.location.common_dir)
+    }
+
+    pub(super) fn lock(&self) -> Option<&Lock> {
+        self.lock.as_ref()
+    }
+
+    pub(super) fn git(&self) -> Git {
+        Git::new(self.root(), self.lock())
+    }
+
+    /// Fails if git is missing or will not work here, and otherwise gives its version.
+    pub fn version(&self) -> Result<String> {
+        if self.git().args(["rev-parse", "--show-object-format"]).run()?.text() == "sha256" {
+            return Err(super::Error::Sha256);
+        }
+        Ok(self.git().arg("version").run()?.text())
+    }
+
+    pub fn config(&self, key: &str) -> Result<Option<String>> {
+        Ok(self.git().args(["config", "--get", key]).ask()?.as_ref().map(Output::text))
+    }
+
+    pub fn signs_commits(&self) -> Result<bool> {
+        let setting = self.git().args(["config", "--type=bool", "commit.gpgSign"]).ask()?;
+        Ok(setting.is_some_and(|value| value.text() == "true"))
+    }
+
+    /// Whether git knows who is committing.
+    pub fn has_identity(&self) -> Result<bool> {
+        let knows = |who| self.git().args(["var", who]).ask();
+        Ok(knows("GIT_AUTHOR_IDENT")?.is_some() && knows("GIT_COMMITTER_IDENT")?.is_some())
+    }
+
+    /// The hooks folder. It is relative if each work tree has its own, as with husky.
+    pub fn hooks_dir(&self) -> Result<PathBuf> {
+        let setting = self.git().args(["config", "--type=path", "core.hooksPath"]).ask()?;
+        Ok(setting.map_or_else(|| self.location.common_dir.join("hooks"), |dir| dir.text().into()))
+    }
+
+    /// Stores `content` as `git add` would if it were the file `path`, filters included.
+    pub fn store_file(&self, path: &str, content: &[u8]) -> Result<Oid> {
+        let file = temporary(content)?;
+        let command = self.git().args(["hash-object", "-w"]).arg(format!("--path={path}"));
+        command.arg("--").arg(file.path()).run()?.oid()
+    }
+
+    /// A file of a commit or a tree as checking it out would write it, filters included.
+    pub fn load_file(&self, tree: Oid, path: &str) -> Result<Option<Vec<u8>>> {
+        let command = self.git().args(["cat-file", "--filters"]).arg(format!("{tree}:{path}"));
+        Ok(command.ask()?.map(|output| output.0))
+    }
+
+    /// Makes a commit in the user's name, without moving any ref.
+    pub fn commit(&self, tree: Oid, parent: Oid, message: &str, sign: bool) -> Result<Oid> {
+        let file = temporary(message.as_bytes())?;
+        (self.git().arg("commit-tree").args(sign.then_some("-S")))
+            .args(["-p", &parent.to_string(), "-F"])
+            .arg(file.path())
+            .arg(tree.to_string())
+            .run()?
+            .oid()
+    }
+
+    /// Those of `paths` that git ignores.
+    pub fn ignored(&self, paths: &[String]) -> Result<Vec<String>> {
+        let mut ignored = Vec::new();
+        for path in paths {
+            let command = self.git().args(["check-ignore", "--quiet", "--"]);
+            ignored.extend(command.arg(format!("./{path}")).ask()?.map(|_| path.clone()));
+        }
+        Ok(ignored)
+    }
+
+    /// The arguments of a `git push` of `branch` and `tags` that never forces.
+    pub fn push_arguments(&self, branch: &str, tags: &[String]) -> Result<Vec<OsString>> {
+        let mut remote = None;
+        for key in [
+            &format!("branch.{branch}.pushRemote"),
+            "remote.pushDefault",
+            &format!("branch.{branch}.remote"),
+        ] {
+            remote = remote.or(self.config(key)?.filter(|remote| remote != "."));
+        }
+        let refs = tags.iter().map(|tag| format!("refs/tags/{tag}"));
+        let refs = std::iter::once(super::branch_ref(branch)).chain(refs);
+        let head = ["push", "--atomic", "--", remote.as_deref().unwrap_or("origin")];
+        let specs = refs.map(|name| format!("{name}:{name}").into());
+        Ok(head.into_iter().map(OsString::from).chain(specs).collect())
+    }
+}
+
+/// Whether git would run the hook at `path`.
+pub fn is_runnable_hook(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| {
+        #[cfg(unix)]
+        if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
+            return false;
+        }
+        metadata.is_file()
+    })
+}
+
+fn temporary(content: &[u8]) -> Result<tempfile::NamedTempFile> {
+    let mut file = tempfile::NamedTempFile::new()?;
+    file.write_all(content)?;
+    Ok(file)
+}

@@ -1,0 +1,286 @@
+//! A work tree that is snapshotted and restored through a private index.
+//!
+//! The agent has the ordinary index to itself. Nothing that it stages, hides or commits there
+//! changes what a snapshot sees.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use git2::Oid;
+
+use super::command::{Git, batches};
+use super::{Error, Head, Location, Repository, Result};
+use crate::files;
+
+#[derive(Debug)]
+pub struct Worktree {
+    /// Taken on trust from our own records, since an agent can rewrite the `.git` file.
+    pub location: Location,
+    repository: Repository,
+    index: PathBuf,
+}
+
+impl Worktree {
+    /// Opens the loop's worktree at `root`, or makes it anew if it is missing or damaged.
+    ///
+    /// `records` is a folder for the private index. The caller must have both to itself.
+    pub fn open(repository: &Repository, root: &Path, records: &Path, at: Oid) -> Result<Self> {
+        let note = records.join("git-dir");
+        let known = fs::read_to_string(&note).map(PathBuf::from).ok();
+        let git_dir = match known.filter(|git_dir| is_git_dir_of(git_dir, root)) {
+            Some(git_dir) => git_dir,
+            None => {
+                files::remove(records)?;
+                Self::remove(repository, root)?;
+                files::create_private_dir(records)?;
+                let git_dir = create(repository, root, at)?;
+                files::write_private(&note, git_dir.to_string_lossy().as_bytes())?;
+                git_dir
+            }
+        };
+        let common_dir = repository.location.common_dir.clone();
+        let worktree = Self {
+            location: Location { root: root.to_owned(), git_dir, common_dir },
+            repository: repository.clone(),
+            index: records.join("index"),
+        };
+        worktree.remove_stale_locks()?;
+        Ok(worktree)
+    }
+
+    /// The user's own checkout, starting from its index.
+    pub fn in_place(repository: &Repository, records: &Path) -> Result<Self> {
+        files::create_private_dir(records)?;
+        let (location, index) = (repository.location.clone(), records.join("index"));
+        files::remove(&records.join("index.lock"))?;
+        Ok(Self { location, repository: repository.clone(), index })
+    }
+
+    /// Deletes the worktree at `root`, and git's record of it.
+    pub fn remove(repository: &Repository, root: &Path) -> Result<()> {
+        files::remove(root)?;
+        let registry = repository.location.common_dir.join("worktrees");
+        for entry in fs::read_dir(registry).into_iter().flatten().flatten() {
+            if registered_root(&entry.path()).is_some_and(|registered| registered == root) {
+                files::remove(&entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.location.root
+    }
+
+    /// Git on the ordinary index. No hook runs, since an agent may have written it.
+    fn git(&self) -> Git {
+        (Git::new(self.root(), self.repository.lock()))
+            .env("GIT_DIR", &self.location.git_dir)
+            .env("GIT_COMMON_DIR", &self.location.common_dir)
+            .env("GIT_WORK_TREE", self.root())
+            .config("core.hooksPath=/dev/null")
+            .config("core.fsmonitor=false")
+            .config("core.splitIndex=false")
+            .config("core.ignoreStat=false")
+            .config("submodule.recurse=false")
+    }
+
+    fn private_git(&self) -> Git {
+        let git = self.git().env("GIT_INDEX_FILE", &self.index);
+        if self.is_checkout() { git } else { git.config("core.sparseCheckout=false") }
+    }
+
+    fn is_checkout(&self) -> bool {
+        self.location == self.repository.location
+    }
+
+    /// Makes the files those of `tree`, and deletes untracked ones unless git ignores them or they
+    /// match a pattern in `kept`. Not for the user's checkout.
+    pub fn restore(&self, tree: Oid, kept: &[String]) -> Result<()> {
+        assert!(!self.is_checkout(), "the user's checkout is never reset");
+        self.repair()?;
+        self.private_git().args(["read-tree", "--reset", "-u", &tree.to_string()]).write()?;
+        self.private_git().args(["clean", "-ffdq"]).args(excluding(kept)).write()
+    }
+
+    /// Moves the files from the last snapshot to `tree`. Refuses if one changed since.
+    pub fn roll(&self, snapshot: Oid, tree: Oid) -> Result<()> {
+        let command = self.private_git().args(["read-tree", "-m", "-u"]);
+        command.args([snapshot.to_string(), tree.to_string()]).write()
+    }
+
+    /// Makes the private index that of `tree`, without touching a file.
+    pub fn track(&self, tree: Oid) -> Result<()> {
+        if self.is_checkout() {
+            copy_index(&self.location.git_dir.join("index"), &self.index)?;
+        }
+        self.private_git().args(["read-tree", "--reset", &tree.to_string()]).write()
+    }
+
+    /// Makes the ordinary index a copy of the private one, for agents and hooks to see.
+    pub fn publish_index(&self) -> Result<()> {
+        Ok(copy_index(&self.index, &self.location.git_dir.join("index"))?)
+    }
+
+    /// Detaches `HEAD` at `commit`, without touching a file.
+    pub fn detach(&self, commit: Oid) -> Result<()> {
+        self.git().args(["update-ref", "--no-deref", "HEAD", &commit.to_string()]).write()
+    }
+
+    /// Puts `HEAD` on a branch, without touching a file.
+    pub fn attach(&self, branch: &str) -> Result<()> {
+        self.git().args(["symbolic-ref", "HEAD", &super::branch_ref(branch)]).write()
+    }
+
+    /// Where `HEAD` is, unless it is on a branch that has no commit.
+    pub fn head(&self) -> Result<Option<(Oid, Head)>> {
+        let command = self.git().args(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+        Ok(command.ask()?.and_then(|answer| {
+            let answer = answer.text();
+            let (commit, name) = answer.split_once('\n')?;
+            let branch = name.strip_prefix("refs/heads/").map(str::to_owned);
+            Some((commit.parse().ok()?, branch.map_or(Head::Detached, Head::Branch)))
+        }))
+    }
+
+    /// The ignored files and folders, as patterns that match only them.
+    pub fn ignored(&self, kept: &[String]) -> Result<Vec<String>> {
+        let command = self.private_git().args(["ls-files", "-z", "--others", "--ignored"]);
+        let listing = command.args(["--exclude-standard", "--directory"]).args(excluding(kept));
+        Ok(listing.run()?.paths().iter().map(|path| Self::pattern_for(path)).collect())
+    }
+
+    /// An ignore pattern that matches `path` and nothing else.
+    pub fn pattern_for(path: &str) -> String {
+        let mut pattern = String::from("/");
+        for character in path.chars() {
+            if matches!(character, '\\' | '*' | '?' | '[' | ' ') {
+                pattern.push('\\');
+            }
+            pattern.push(character);
+        }
+        pattern
+    }
+
+    /// The tree that `git add --all` would stage, less new files that match a pattern in `left_out`.
+    pub fn snapshot(&self, left_out: &[String]) -> Result<Oid> {
+        self.repair()?;
+        let mut paths = self.unrecorded(left_out)?;
+        // A scaffolding tool's `git init` would turn its whole folder into a dangling submodule.
+        while !self.is_checkout() && self.dissolve_repositories(&paths)? {
+            paths = self.unrecorded(left_out)?;
+        }
+        // Removals first, so that a file can take the place of a folder.
+        paths.retain(|path| !path.to_string_lossy().ends_with('/'));
+        let inside = files::Inside(self.root());
+        let (gone, present): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| {
+            let full = self.root().join(path);
+            let is_plain_folder =
+                !full.is_symlink() && full.is_dir() && !full.join(".git").exists();
+            is_plain_folder || inside.obstacle(&path.to_string_lossy()).is_ok_and(|it| it.is_some())
+        });
+        for (paths, how) in [(gone, "--force-remove"), (present, "--remove")] {
+            for batch in batches(&paths) {
+                let command = self.private_git().args(["update-index", "--add", "--replace"]);
+                command.args([how, "--"]).args(batch).write()?;
+            }
+        }
+        self.private_git().arg("write-tree").run()?.oid()
+    }
+
+    /// The tree that a hook left: what it staged, and its other edits to tracked files.
+    pub fn staged_tree(&self) -> Result<Oid> {
+        self.repair()?;
+        self.git().args(["add", "--update"]).write()?;
+        self.git().arg("write-tree").run()?.oid()
+    }
+
+    fn unrecorded(&self, left_out: &[String]) -> Result<Vec<OsString>> {
+        let patterns = self.index.with_file_name("left-out");
+        let command = self.private_git().args(["ls-files", "-z", "--modified", "--others"]);
+        // Only a pattern on the command line outranks every `.gitignore`, but not all may fit there.
+        let on_command_line = batches(left_out).next().unwrap_or_default();
+        fs::write(&patterns, left_out[on_command_line.len()..].join("\n"))?;
+        let command = command.args(["--exclude-standard", "--exclude-from"]).arg(patterns);
+        Ok(command.args(excluding(on_command_line)).run()?.records().map(os_string).collect())
+    }
+
+    fn dissolve_repositories(&self, paths: &[OsString]) -> Result<bool> {
+        let nested = paths.iter().filter(|path| path.to_string_lossy().ends_with('/'));
+        let nested: Vec<_> = nested.map(|path| self.root().join(path).join(".git")).collect();
+        let found = nested.iter().any(|dot_git| dot_git.exists());
+        nested.iter().try_for_each(|dot_git| files::remove(dot_git))?;
+        Ok(found)
+    }
+
+    /// Undoes what an agent may have done to the worktree's own git data.
+    fn repair(&self) -> Result<()> {
+        if self.is_checkout() {
+            return Ok(());
+        }
+        let git_dir = &self.location.git_dir;
+        fs::create_dir_all(self.root())?;
+        for (folder, file, content) in [
+            (self.root(), ".git", format!("gitdir: {}\n", git_dir.display())),
+            (git_dir, "commondir", "../..\n".to_owned()),
+        ] {
+            if files::Inside(folder).read(file, 4096)?.as_deref() != Some(content.as_bytes()) {
+                files::Inside(folder).set(file, Some(content.as_bytes()))?;
+            }
+        }
+        let leftovers = ["config.worktree", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+        for leftover in leftovers.into_iter().chain(["rebase-merge", "rebase-apply", "sequencer"]) {
+            files::remove(&git_dir.join(leftover))?;
+        }
+        self.remove_stale_locks()
+    }
+
+    fn remove_stale_locks(&self) -> Result<()> {
+        files::remove(&self.index.with_extension("lock"))?;
+        files::remove(&self.location.git_dir.join("index.lock"))?;
+        Ok(files::remove(&self.location.git_dir.join("HEAD.lock"))?)
+    }
+}
+
+fn create(repository: &Repository, root: &Path, at: Oid) -> Result<PathBuf> {
+    (repository.git().config("core.hooksPath=/dev/null"))
+        .args(["worktree", "add", "--quiet", "--detach", "--no-checkout"])
+        .arg(root)
+        .arg(at.to_string())
+        .write()?;
+    let missing = || Error::Failed { command: "worktree".into(), message: "none was made".into() };
+    Ok(Location::at(root).ok_or_else(missing)?.git_dir)
+}
+
+fn is_git_dir_of(git_dir: &Path, root: &Path) -> bool {
+    root.is_dir()
+        && git_dir.join("HEAD").is_file()
+        && registered_root(git_dir).is_some_and(|registered| registered == root)
+}
+
+fn registered_root(git_dir: &Path) -> Option<PathBuf> {
+    let dot_git = git_dir.join(fs::read_to_string(git_dir.join("gitdir")).ok()?.trim());
+    let root = dot_git.parent()?;
+    Some(dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned()))
+}
+
+fn excluding(patterns: &[String]) -> impl Iterator<Item = String> {
+    patterns.iter().map(|pattern| format!("--exclude={pattern}"))
+}
+
+/// Git trusts an entry's recorded times only if they are older than the index, so keep its age.
+fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
+    let draft = to.with_extension("ralph-loop");
+    files::remove(&draft)?;
+    fs::copy(from, &draft)?;
+    File::options().write(true).open(&draft)?.set_modified(fs::metadata(from)?.modified()?)?;
+    fs::rename(draft, to)
+}
+
+fn os_string(bytes: &[u8]) -> OsString {
+    #[cfg(unix)]
+    return std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}
