@@ -1,4 +1,53 @@
 //! Settings, prompts, the loop and the user's actions. Never prints.
+//!
+//! Each thing that a user can do is one function here, which the CLI and the language server both
+//! call: [`run()`] and [`start`], and the rest in [`actions`]. What a run does goes into its
+//! journal, and a [`Monitor`] reads it from there.
 
-pub mod detect;
-pub mod guard;
+pub mod actions;
+pub mod settings;
+pub mod status;
+pub mod text;
+
+mod attempt;
+mod bench;
+mod checklist;
+mod context;
+mod crew;
+mod detect;
+mod discovery;
+mod error;
+mod guard;
+mod landing;
+mod loop_files;
+mod narrate;
+mod plan_file;
+mod project;
+mod prompt;
+mod run;
+mod store;
+mod watch;
+mod work;
+
+pub use agents::Kind as AgentKind;
+pub use context::refuse_inside_loop;
+pub use discovery::plans_in;
+pub use error::{Error, Result};
+pub use host::process::{Cancel, on_interrupt};
+pub use journal;
+pub use narrate::{Line, Tone, narrate};
+pub use plan_file::{PlanFile, read_text};
+pub use project::Project;
+pub use run::{RunOptions, RunOutcome, Start, run, start, work_detached};
+pub use status::{Monitor, Status};
+pub use store::Store;
+pub use watch::Watch;
+
+/// A story as the journal names it.
+fn story_ref(story: &plan::Story) -> journal::StoryRef {
+    journal::StoryRef {
+        id: story.id.clone(),
+        title: story.title.clone(),
+        fingerprint: story.fingerprint(),
+    }
+}

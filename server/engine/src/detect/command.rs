@@ -17,7 +17,7 @@ const UNFIT: &[&str] = &[
 ];
 
 /// Whether two commands are spellings of one check, as `npm test` and `npm run test` are.
-pub fn same_command(a: &str, b: &str) -> bool {
+pub(crate) fn same_command(a: &str, b: &str) -> bool {
     essence(a) == essence(b)
 }
 

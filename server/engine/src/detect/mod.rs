@@ -15,14 +15,14 @@ mod python_setup;
 
 use std::path::Path;
 
-pub use command::same_command;
+pub(crate) use command::same_command;
 use folder::Folder;
-pub use no_tests::found_no_tests;
-pub use notes::named_in_notes;
+pub(crate) use no_tests::found_no_tests;
+pub(crate) use notes::named_in_notes;
 
 /// Lock files and manifests at the root whose change means that setup must run again.
 #[rustfmt::skip]
-pub const SETUP_INPUTS: &[&str] = &[
+pub(crate) const SETUP_INPUTS: &[&str] = &[
     "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml",
     "pnpm-workspace.yaml", "yarn.lock", ".yarnrc.yml", "bun.lock", "bun.lockb",
     "pyproject.toml", "uv.lock", "poetry.lock", "setup.py", "setup.cfg", "requirements.txt",
@@ -36,7 +36,7 @@ pub const SETUP_INPUTS: &[&str] = &[
 /// `target`, `build`, `dist`, `vendor` and `venv` are absent because some projects keep source
 /// under those names.
 #[rustfmt::skip]
-pub const DEPENDENCY_FOLDERS: &[&str] = &[
+pub(crate) const DEPENDENCY_FOLDERS: &[&str] = &[
     "node_modules", ".pnpm-store/", "**/.yarn/unplugged/", "**/.yarn/install-state.gz",
     ".next/", ".nuxt/", ".svelte-kit/", ".turbo/", ".parcel-cache/", ".nyc_output/",
     ".eslintcache", "*.tsbuildinfo",
@@ -55,21 +55,21 @@ const SECRETS: &[&str] = &[
 
 /// A project's checks and setup, as shell commands to run in its root.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Detected {
-    pub checks: Vec<Check>,
-    pub setup: Vec<String>,
+pub(crate) struct Detected {
+    pub(crate) checks: Vec<Check>,
+    pub(crate) setup: Vec<String>,
 }
 
 /// A command that fails when the project is broken.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Check {
-    pub command: String,
-    pub role: Role,
+pub(crate) struct Check {
+    pub(crate) command: String,
+    pub(crate) role: Role,
 }
 
 /// What a check looks at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     Test,
     Types,
     Lint,
@@ -86,7 +86,7 @@ impl Detected {
 }
 
 /// Detects the checks and setup of the project at `root`.
-pub fn project(root: &Path) -> Detected {
+pub(crate) fn project(root: &Path) -> Detected {
     let root = Folder::open(root);
     let mut found = Detected::default();
     node::detect(&root, &mut found);
@@ -99,7 +99,7 @@ pub fn project(root: &Path) -> Detected {
 }
 
 /// The usual files of local secrets and settings that exist at `root`.
-pub fn secrets(root: &Path) -> Vec<String> {
+pub(crate) fn secrets(root: &Path) -> Vec<String> {
     SECRETS.iter().filter(|name| root.join(name).is_file()).map(|&name| name.into()).collect()
 }
 

@@ -26,7 +26,7 @@ static CAVEAT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The checks that the text plainly names, in its order.
-pub fn named_in_notes(text: &str) -> Vec<Check> {
+pub(crate) fn named_in_notes(text: &str) -> Vec<Check> {
     let mut checks: Vec<Check> = Vec::new();
     let mut heading = "";
     // The latest prose or comment, which says what the commands after it are for.

@@ -23,7 +23,7 @@ mod tests;
 
 use std::collections::HashSet;
 
-pub use paths::{defines_checks, is_test_file};
+pub(crate) use paths::{defines_checks, is_test_file};
 
 /// More than anyone reads before deciding.
 const MAX_REMARKS: usize = 20;
@@ -31,14 +31,14 @@ const MAX_EXCERPT_CHARS: usize = 160;
 
 /// One path that differs between the two trees.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Change {
-    pub path: String,
-    pub kind: ChangeKind,
+pub(crate) struct Change {
+    pub(crate) path: String,
+    pub(crate) kind: ChangeKind,
 }
 
 /// How a path differs.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum ChangeKind {
+pub(crate) enum ChangeKind {
     Added,
     Modified,
     Deleted,
@@ -48,33 +48,33 @@ pub enum ChangeKind {
 
 /// The tree that the agent was given, or the one that it left.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     Before,
     After,
 }
 
 /// What an attempt did.
-pub struct Work<'a> {
-    pub changes: &'a [Change],
+pub(crate) struct Work<'a> {
+    pub(crate) changes: &'a [Change],
     /// Any file of either tree; `None` if it is absent, binary or too large.
-    pub read: &'a dyn Fn(Side, &str) -> Option<String>,
+    pub(crate) read: &'a dyn Fn(Side, &str) -> Option<String>,
     /// The check and `verify` commands in force.
-    pub checks: &'a [String],
+    pub(crate) checks: &'a [String],
 }
 
 /// Something that a reviewer should see.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Remark {
-    pub path: String,
+pub(crate) struct Remark {
+    pub(crate) path: String,
     /// Counts from 1. What was deleted has its line in the old file.
-    pub line: Option<u32>,
+    pub(crate) line: Option<u32>,
     /// What the work does, such as "deletes the test `parses_empty`".
-    pub what: String,
-    pub excerpt: String,
+    pub(crate) what: String,
+    pub(crate) excerpt: String,
 }
 
 /// The reasons to hold the work for review.
-pub fn suspicions(work: &Work, max_rewritten_files: usize) -> Vec<Remark> {
+pub(crate) fn suspicions(work: &Work, max_rewritten_files: usize) -> Vec<Remark> {
     let submodules = work.changes.iter().filter(|change| change.kind == ChangeKind::Submodule);
     let mut remarks = Vec::from_iter(too_many_rewrites(work, max_rewritten_files));
     remarks.extend(commands::weakened(work));
@@ -85,7 +85,7 @@ pub fn suspicions(work: &Work, max_rewritten_files: usize) -> Vec<Remark> {
 }
 
 /// New stand-ins for real code, such as `todo!()`.
-pub fn placeholders(work: &Work) -> Vec<Remark> {
+pub(crate) fn placeholders(work: &Work) -> Vec<Remark> {
     bounded(placeholders::find(work))
 }
 

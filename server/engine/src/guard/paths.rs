@@ -16,7 +16,7 @@ const FOREIGN_FOLDERS: &[&str] =
 pub(super) const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// Whether the file is a test, or a fixture or helper of tests.
-pub fn is_test_file(path: &str) -> bool {
+pub(crate) fn is_test_file(path: &str) -> bool {
     let name = file_name(path);
     has_test_name(path)
         || name.ends_with(".snap")
@@ -28,7 +28,7 @@ pub fn is_test_file(path: &str) -> bool {
 }
 
 /// Whether the file has a say in what the checks do.
-pub fn defines_checks(path: &str) -> bool {
+pub(crate) fn defines_checks(path: &str) -> bool {
     let name = file_name(path);
     config::is_config(path)
         || is_hook(path)

@@ -1,0 +1,50 @@
+//! The things that a user can do besides starting a run. Each works whether or not one is going.
+
+mod check;
+mod control;
+mod land;
+mod mark;
+mod preview;
+mod proposal;
+mod reject;
+mod show;
+mod verify;
+
+use host::git::{Head, branch_ref};
+use host::process::Cancel;
+
+pub use check::{FileKind, Linted, check, check_file, lint_context, lint_prompt};
+pub use control::{pause, stop, wake};
+pub use land::{Accepted, Landed, accept, land};
+pub use mark::{done, note_done, note_reopened, reopen, steer};
+pub use preview::prompt;
+pub use proposal::{Proposal, apply_proposal, proposal};
+pub use reject::{Rejected, dependents, reject};
+pub use show::{
+    AttemptDetails, CriterionDetails, Diff, DiffFile, FileRole, StoryDetails, file_at, show,
+};
+pub use verify::{Verification, check_then_done, verify};
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::project::Project;
+use crate::run::preflight;
+
+/// A context on the branch that the loop's work is on: that of a live run or of queued stories,
+/// and otherwise the user's.
+fn context(project: &Project, cancel: &Cancel) -> Result<Context> {
+    let (repository, store) = project.repository()?;
+    let last = project.state()?.run.map(|run| run.start.branch);
+    let current = repository.head()?;
+    let wanted = match crate::landing::queued_branch(&repository, &store)? {
+        None if store.has_worker() || current == Head::Detached => last,
+        queued => queued,
+    };
+    let branch = preflight::choose_branch(&repository, wanted, &current)?;
+    if repository.resolve(&branch_ref(&branch))?.is_none() {
+        preflight::require_usable(&repository)?;
+    }
+    let context = Context::new(project, branch, cancel)?;
+    store.create()?;
+    Ok(context)
+}

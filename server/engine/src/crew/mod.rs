@@ -1,0 +1,148 @@
+//! Which agent does what, going by the settings, the command's flags and the plan.
+
+mod call;
+mod roster;
+
+use agents::{Agent, Kind, Metering, Prices};
+use plan::Story;
+
+pub(crate) use call::{Reply, Request};
+pub(crate) use roster::{Choice, Roster, Setback};
+
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::settings::{AgentSettings, Settings};
+
+/// An agent, and what it takes to put a price on its work.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Member {
+    pub(crate) agent: Agent,
+    prices: Option<Prices>,
+    cost_per_call: Option<f64>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Crew {
+    settings: Settings,
+    /// What the command's flags ask for, which outranks everything else.
+    flags: AgentSettings,
+    /// Whether nobody chose the agent, so that it is the first on PATH.
+    pub(crate) was_found: bool,
+}
+
+impl Crew {
+    pub(crate) fn new(project: &Project, kind: Option<Kind>, model: Option<&str>) -> Result<Self> {
+        let mut settings = project.settings.clone();
+        let was_found = kind.is_none() && settings.agent.kind().is_none();
+        if was_found {
+            settings.agent.kind = Some(agents::first_on_path().ok_or_else(|| {
+                Error::new(
+                    "no agent is set, and none of claude, codex, opencode, gemini, amp and copilot is on PATH",
+                    "install one, or set `command` under [agent] in ralph-loop.toml",
+                )
+            })?);
+        }
+        settings.agent.kind = settings.agent.kind().or(kind);
+        let flags = AgentSettings { kind, model: model.map(str::to_owned), ..Default::default() };
+        Ok(Self { settings, flags, was_found })
+    }
+
+    pub(crate) fn main(&self) -> Member {
+        Member::new(&self.settings.agent.refined(&self.flags))
+    }
+
+    /// The agent for an attempt, followed by those to fall back on.
+    pub(crate) fn for_story(&self, story: Option<&Story>, is_last_attempt: bool) -> Vec<Member> {
+        let mut settings = self.settings.agent.clone();
+        if let Some(story) = story {
+            // Other tools' plans use `agent` for a role, such as "frontend".
+            let kind = story.agent.as_deref().and_then(|kind| kind.to_lowercase().parse().ok());
+            let in_plan = AgentSettings { kind, model: story.model.clone(), ..Default::default() };
+            settings = settings.refined(&in_plan);
+            settings = self
+                .settings
+                .stories
+                .get(&story.id)
+                .map_or(settings.clone(), |it| settings.refined(it));
+        }
+        let settings = settings.refined(&self.flags);
+        let fallbacks = settings.fallback.iter().flatten().map(|fallback| {
+            let own = fallback.settings();
+            let own = AgentSettings { kind: own.kind(), ..own };
+            AgentSettings { escalate: None, ..settings.clone() }.refined(&own)
+        });
+        let escalated = |mut settings: AgentSettings| {
+            settings.model =
+                settings.escalate.clone().filter(|_| is_last_attempt).or(settings.model);
+            Member::new(&settings)
+        };
+        std::iter::once(settings.clone()).chain(fallbacks).map(escalated).collect()
+    }
+
+    pub(crate) fn reviewer(&self) -> Option<Member> {
+        let own = self.settings.reviewer.as_ref()?;
+        Some(Member::new(
+            &self.settings.agent.refined(&AgentSettings { kind: own.kind(), ..own.clone() }),
+        ))
+    }
+
+    /// Everybody who may be called for these stories, each once.
+    pub(crate) fn everybody<'a>(&self, stories: impl Iterator<Item = &'a Story>) -> Vec<Member> {
+        let has_own =
+            |story: &&Story| story.agent.is_some() || self.settings.stories.contains_key(&story.id);
+        let for_stories =
+            stories.filter(has_own).flat_map(|story| self.for_story(Some(story), false));
+        let mut members = Vec::new();
+        for member in
+            self.for_story(None, false).into_iter().chain(for_stories).chain(self.reviewer())
+        {
+            if !members.contains(&member) {
+                members.push(member);
+            }
+        }
+        members
+    }
+}
+
+impl Member {
+    fn new(settings: &AgentSettings) -> Self {
+        let settings = settings.clone();
+        Self {
+            prices: settings.prices,
+            cost_per_call: settings.cost_per_iteration.map(|cost| cost.0),
+            agent: Agent {
+                kind: settings.kind().unwrap_or(Kind::Command),
+                command: settings.command.unwrap_or_default(),
+                model: settings.model,
+                args: settings.args.unwrap_or_default(),
+                env: settings.env,
+                permissions: settings.permissions.unwrap_or_default(),
+                patterns: settings.patterns.unwrap_or_default(),
+            },
+        }
+    }
+
+    /// `claude (opus)`, or the program of an agent that has no kind of its own.
+    pub(crate) fn name(&self) -> String {
+        let name = match (self.agent.kind, self.agent.command.first()) {
+            (Kind::Command | Kind::Acp, Some(program)) => program.clone(),
+            (kind, _) => kind.to_string(),
+        };
+        self.agent.model.as_ref().map_or(name.clone(), |model| format!("{name} ({model})"))
+    }
+
+    /// Fails if nothing would tell what this agent spends.
+    pub(crate) fn require_metering(&self) -> Result<()> {
+        let (reports, remedy) = match self.agent.metering() {
+            _ if self.cost_per_call.is_some() => return Ok(()),
+            Metering::Dollars => return Ok(()),
+            Metering::Tokens if self.prices.is_some() => return Ok(()),
+            Metering::Tokens => ("only tokens", "`prices` or `cost_per_iteration`"),
+            Metering::Nothing => ("no cost", "`cost_per_iteration`"),
+        };
+        Err(Error::new(
+            format!("the budget cannot be measured: {} reports {reports}", self.name()),
+            format!("set {remedy} for that agent in ralph-loop.toml, or run without a budget"),
+        ))
+    }
+}

@@ -1,0 +1,174 @@
+//! The journal in words, for terminals and editors.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use journal::{AttemptEnd, Entry, Event, Evidence, Level, Outcome, Phase, State};
+use serde::Serialize;
+
+use crate::text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    /// What an agent or a check is doing from moment to moment.
+    Detail,
+    Info,
+    Success,
+    Warning,
+    Failure,
+}
+
+/// One entry of the journal in words. The text is safe to print, and may have several lines.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Line {
+    pub at: Timestamp,
+    pub tone: Tone,
+    pub story: Option<String>,
+    pub text: String,
+}
+
+/// How much of a failing check's output a line carries.
+const OUTPUT_BYTES: usize = 800;
+
+/// `state` is the state after `entry`. Entries that tell a reader nothing give `None`.
+pub fn narrate(entry: &Entry, state: &State) -> Option<Line> {
+    let (tone, words) = words(&entry.event, state)?;
+    let story = story_of(&entry.event, state).map(|id| text::one_line(id, 40));
+    Some(Line { at: entry.at, tone, story, text: text::plain(words.trim_end()) })
+}
+
+fn story_of<'a>(event: &'a Event, state: &'a State) -> Option<&'a str> {
+    let attempt = match event {
+        Event::AttemptStarted(start) => start.attempt,
+        Event::AttemptEnded(end) => end.attempt,
+        Event::Phase { attempt, .. } => (*attempt)?,
+        Event::Activity { attempt, .. }
+        | Event::Reassigned { attempt, .. }
+        | Event::ProposalApplied { attempt }
+        | Event::Landed { attempt, .. } => *attempt,
+        Event::MarkLost { story, .. }
+        | Event::MarkedByHand { story }
+        | Event::Reopened { story }
+        | Event::Reviewed { story }
+        | Event::Rejected { story, .. } => return Some(story),
+        Event::Steered { story, .. } => return story.as_deref(),
+        Event::Verified { story, .. } => return Some(&story.id),
+        _ => return None,
+    };
+    Some(&state.attempts.get(&attempt)?.start.story.as_ref()?.id)
+}
+
+fn words(event: &Event, state: &State) -> Option<(Tone, String)> {
+    use journal::EndReason::{Complete, Error, Paused, Stepped, Stopped};
+    Some(match event {
+        Event::RunStarted(start) => {
+            let verb = if state.run_attempts().next().is_some() { "resumed" } else { "started" };
+            (Tone::Info, format!("run {} {verb} on branch {}", start.run, start.branch))
+        }
+        Event::RunEnded { reason, message } => {
+            let tone = match reason {
+                Complete => Tone::Success,
+                Stepped | Paused | Stopped => Tone::Info,
+                Error => Tone::Failure,
+                _ => Tone::Warning,
+            };
+            (tone, format!("run ended: {message}"))
+        }
+        Event::Pausing => (Tone::Info, "pausing after the attempt in hand".into()),
+        Event::Waiting { reason, until: Some(until) } => {
+            (Tone::Warning, format!("waiting until {}: {reason}", text::local_time(*until)))
+        }
+        Event::Waiting { reason, until: None } => (Tone::Warning, format!("waiting: {reason}")),
+        Event::Woke => (Tone::Info, "done waiting".into()),
+        Event::Notice { level: Level::Info, text } => (Tone::Info, text.clone()),
+        Event::Notice { level: Level::Warning, text } => (Tone::Warning, text.clone()),
+        Event::Baseline { checks, .. } => match failures(checks) {
+            failures if failures.is_empty() => (Tone::Info, "the checks pass to begin with".into()),
+            failures => (Tone::Warning, format!("the baseline is red: {failures}")),
+        },
+        Event::AttemptStarted(start) => match &start.story {
+            Some(story) => {
+                let title = text::one_line(&story.title, 100);
+                (Tone::Info, format!("attempt {}: {title}", start.number))
+            }
+            None => (Tone::Info, format!("iteration {}", state.iterations())),
+        },
+        Event::Reassigned { story, .. } => {
+            (Tone::Info, format!("the agent worked on: {}", text::one_line(&story.title, 100)))
+        }
+        Event::Phase {
+            phase: phase @ (Phase::Setup | Phase::Review),
+            detail: Some(detail),
+            ..
+        } => (Tone::Info, format!("{phase}: {detail}")),
+        Event::Phase { phase, detail: Some(detail), .. } => {
+            (Tone::Detail, format!("{phase}: {detail}"))
+        }
+        Event::Activity { text, .. } => (Tone::Detail, text.clone()),
+        Event::AttemptEnded(end) => attempt_end(end, state),
+        Event::Obstructed { reason, .. } => {
+            (Tone::Warning, format!("verified work cannot land yet: {reason}"))
+        }
+        Event::Landed { commit, .. } => {
+            (Tone::Success, format!("landed as {}", text::short_commit(commit)))
+        }
+        Event::MarkLost { lost: true, .. } => {
+            (Tone::Warning, "its mark has vanished from the plan; it is not run again".into())
+        }
+        Event::MarkedByHand { .. } => (Tone::Info, "marked done by hand".into()),
+        Event::Verified { checks, .. } => match failures(checks) {
+            failures if failures.is_empty() => (Tone::Success, "its checks pass".into()),
+            failures => (Tone::Failure, failures),
+        },
+        Event::Reopened { .. } => (Tone::Info, "reopened".into()),
+        Event::Reviewed { .. } => (Tone::Info, "accepted".into()),
+        Event::Rejected { reason, .. } => (Tone::Warning, format!("rejected: {reason}")),
+        Event::Steered { text, .. } => (Tone::Info, format!("hint for the next attempt: {text}")),
+        Event::TasksRemaining { count } => {
+            (Tone::Info, format!("{} remaining", text::count(*count as usize, "task")))
+        }
+        Event::ProposalApplied { .. } => {
+            (Tone::Info, "its proposal was applied to the plan".into())
+        }
+        Event::PlanReplaced => (Tone::Info, "the plan was replaced".into()),
+        Event::Phase { detail: None, .. }
+        | Event::MarkLost { lost: false, .. }
+        | Event::Usage { .. }
+        | Event::Unknown => return None,
+    })
+}
+
+fn attempt_end(end: &AttemptEnd, state: &State) -> (Tone, String) {
+    let tone = match end.outcome {
+        Outcome::Verified if end.evidence == Some(Evidence::Unchecked) => Tone::Warning,
+        Outcome::Verified => Tone::Info,
+        Outcome::ChecksFailed | Outcome::Refused | Outcome::Suspicious => Tone::Failure,
+        _ => Tone::Warning,
+    };
+    let attempt = state.attempts.get(&end.attempt);
+    let took = attempt.and_then(|it| Some(it.ended_at?.duration_since(it.started_at)));
+    let figures = [
+        took.and_then(|took| Duration::try_from(took).ok()).map(text::duration),
+        end.usage.cost_usd.map(|cost| text::dollars(cost, end.usage.estimated)),
+        end.usage.context_percent.map(|percent| format!("context {percent}%")),
+    ];
+    let figures = figures.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let label = match end.outcome {
+        Outcome::Blocked | Outcome::Held => format!("{}: ", end.outcome),
+        _ => String::new(),
+    };
+
+    let mut lines = vec![format!("{label}{} ({figures})", end.summary)];
+    let output = end.failed_checks().next().map(|check| text::tail(&check.output, OUTPUT_BYTES));
+    lines.extend(output.into_iter().flat_map(str::lines).map(|line| format!("│ {line}")));
+    lines.extend(end.suspicions.iter().chain(&end.remarks).map(|remark| format!("- {remark}")));
+    lines.extend(end.proposal.iter().map(|edit| format!("- proposed for the plan: {edit}")));
+    lines.extend(end.too_big.then(|| "- the story looks too big for one attempt".to_owned()));
+    (tone, lines.join("\n"))
+}
+
+fn failures(checks: &[journal::CheckResult]) -> String {
+    let failed = checks.iter().filter(|check| !check.passed);
+    failed.map(|check| format!("`{}` fails", check.command)).collect::<Vec<_>>().join(", ")
+}

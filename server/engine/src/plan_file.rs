@@ -1,0 +1,95 @@
+//! A plan with its text, and how that text is saved.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use plan::encoding::{self, Encoding};
+use plan::{Edit, Format, Plan, Story};
+
+use crate::error::{Error, Result};
+use crate::text;
+
+#[derive(Debug, Clone)]
+pub struct PlanFile {
+    pub path: PathBuf,
+    pub text: String,
+    pub encoding: Encoding,
+    pub plan: Plan,
+}
+
+impl PlanFile {
+    /// Reads a plan, even a broken one. See [`Self::require_sound`].
+    pub fn read(path: &Path) -> Result<Self> {
+        let (text, encoding) = read_text(path)?;
+        Ok(Self::new(path, text, encoding))
+    }
+
+    pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let (text, encoding) = decode(path, bytes)?;
+        Ok(Self::new(path, text, encoding))
+    }
+
+    fn new(path: &Path, text: String, encoding: Encoding) -> Self {
+        Self { path: path.to_owned(), plan: Plan::parse(&text, Format::of(path)), text, encoding }
+    }
+
+    /// The same file with another text.
+    pub(crate) fn with_text(&self, text: String) -> Self {
+        Self::new(&self.path, text, self.encoding)
+    }
+
+    pub(crate) fn edited(&self, edits: &[Edit]) -> Self {
+        self.with_text(plan::apply(&self.text, edits))
+    }
+
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.encoding.encode(&self.text)
+    }
+
+    pub(crate) fn save(&self) -> Result<()> {
+        save(&self.path, &self.bytes())
+    }
+
+    /// Fails if the plan can be neither run nor edited.
+    pub fn require_sound(self) -> Result<Self> {
+        let Some(problem) = self.plan.problem() else { return Ok(self) };
+        let name = self.path.file_name().unwrap_or_default().display();
+        let line = self.text[..problem.span.start].matches('\n').count() + 1;
+        Err(Error::new(
+            format!("{name}:{line}: {}", problem.message),
+            "mend the plan; `ralph-loop check` shows all that is wrong with it",
+        ))
+    }
+
+    /// The story with this id, or with an id that only it begins with.
+    pub fn find(&self, id: &str) -> Result<&Story> {
+        self.plan.find(id).map_err(|error| {
+            Error::new(
+                text::plain(&format!("{id}: {error}")),
+                "`ralph-loop status` lists the stories",
+            )
+        })
+    }
+}
+
+/// A text file's content, however it is encoded, and how to save it again.
+pub fn read_text(path: &Path) -> Result<(String, Encoding)> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(plan::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::file("read", path, &error))?;
+    decode(path, &bytes)
+}
+
+fn decode(path: &Path, bytes: &[u8]) -> Result<(String, Encoding)> {
+    encoding::decode(bytes).map_err(|error| {
+        Error::new(format!("{}: {error}", path.display()), "mend the file, then try again")
+    })
+}
+
+/// Replaces one of the user's files in one step. A link stays a link.
+pub(crate) fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    host::files::replace(&target, bytes).map_err(|error| Error::file("write", path, &error))
+}

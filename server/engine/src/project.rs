@@ -1,0 +1,178 @@
+//! A plan in its surroundings: the repository, the settings and the store.
+
+use std::path::{Path, PathBuf};
+
+use host::git::{Location, Repository};
+use journal::{Event, Journal, State};
+use plan::guard::Owner;
+
+use crate::discovery::{self, BARE_PROMPTS};
+use crate::error::{Error, Result};
+use crate::plan_file::PlanFile;
+use crate::settings::{self, PlanOwner, Settings};
+use crate::store::Store;
+
+/// Opening a project reads files and runs nothing.
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// The root of the checkout, or outside a repository the folder that stands in for it.
+    pub root: PathBuf,
+    /// The plan's path from `root`, with `/`. In a loop without a plan, that of the prompt.
+    pub plan_path: String,
+    /// The defaults, if the file is broken: looking and stopping must work all the same.
+    pub settings: Settings,
+    settings_error: Option<Error>,
+    location: Option<Location>,
+}
+
+impl Project {
+    /// The project of the plan that is named, or else of the one that `folder` leads to.
+    pub fn find(folder: &Path, plan: Option<&Path>) -> Result<Self> {
+        let folder = canonical(folder)?;
+        if let Some(plan) = plan {
+            return Self::at(&canonical(&folder.join(plan))?, &folder);
+        }
+        let root = Self::root_of(&folder);
+        let plan = match Settings::load(&root)?.plan {
+            Some(plan) => canonical(&root.join(plan)).map_err(|error| Error {
+                hint: Some("correct `plan` in ralph-loop.toml, or run `ralph-loop plan`".into()),
+                ..error
+            })?,
+            None => canonical(&discovery::the_plan(&root, &folder)?)?,
+        };
+        Self::at(&plan, &folder)
+    }
+
+    /// The project of the plan at `path`. The file need not exist, but its folder must.
+    pub fn open(path: &Path) -> Result<Self> {
+        let folder = canonical(path.parent().unwrap_or(path))?;
+        let path = folder.join(path.file_name().unwrap_or_default());
+        Self::at(&canonical(&path).unwrap_or(path), &folder)
+    }
+
+    /// The projects of the checkout around `folder` that the loop has records of.
+    pub fn recorded(folder: &Path) -> Vec<Self> {
+        let location = canonical(folder).ok().and_then(|folder| Location::find(&folder));
+        let Some(location) = location else { return Vec::new() };
+        let open = |store: Store| Self::new(location.root.clone(), store.plan().to_owned());
+        Store::all(&location).into_iter().map(open).collect()
+    }
+
+    /// The checkout around `folder`, or else the nearest folder with settings, or else itself.
+    pub fn root_of(folder: &Path) -> PathBuf {
+        let with_settings = || folder.ancestors().find(|it| it.join(settings::FILE_NAME).is_file());
+        match Location::find(folder) {
+            Some(location) => location.root,
+            None => with_settings().unwrap_or(folder).to_owned(),
+        }
+    }
+
+    fn at(plan: &Path, current_folder: &Path) -> Result<Self> {
+        let beside = plan.parent().unwrap_or(plan);
+        let is_loose = Location::find(beside).is_none() && plan.starts_with(current_folder);
+        let root = Self::root_of(if is_loose { current_folder } else { beside });
+        let relative = plan.strip_prefix(&root).ok().and_then(Path::to_str).ok_or_else(|| {
+            Error::new(format!("the path {} is not valid Unicode", plan.display()), "rename it")
+        })?;
+        let relative = relative.replace(std::path::MAIN_SEPARATOR, "/");
+        Ok(Self::new(root, relative))
+    }
+
+    pub(crate) fn new(root: PathBuf, plan_path: String) -> Self {
+        let (settings, settings_error) = match Settings::load(&root) {
+            Ok(settings) => (settings, None),
+            Err(error) => (Settings::default(), Some(error)),
+        };
+        Self { location: Location::find(&root), root, plan_path, settings, settings_error }
+    }
+
+    /// Fails if the settings could not be read.
+    pub fn require_settings(&self) -> Result<()> {
+        self.settings_error.clone().map_or(Ok(()), Err)
+    }
+
+    pub fn plan_file(&self) -> PathBuf {
+        self.root.join(&self.plan_path)
+    }
+
+    /// Whether this is a loop without a plan, which repeats a prompt.
+    pub fn is_bare(&self) -> bool {
+        let name = self.plan_path.rsplit('/').next().unwrap_or_default();
+        BARE_PROMPTS.iter().any(|prompt| prompt.eq_ignore_ascii_case(name))
+    }
+
+    /// The plan as the user saved it. A broken or empty one is an error.
+    pub fn read_plan(&self) -> Result<PlanFile> {
+        if self.is_bare() {
+            return Err(Error::new(
+                format!("{} is a prompt, so there are no stories", self.plan_path),
+                "run `ralph-loop plan` to write a plan",
+            ));
+        }
+        PlanFile::read(&self.plan_file())?.require_sound()
+    }
+
+    /// The path from `root` of a file beside the plan.
+    pub(crate) fn beside_plan(&self, name: &str) -> String {
+        match self.plan_path.rsplit_once('/') {
+            Some((folder, _)) => format!("{folder}/{name}"),
+            None => name.to_owned(),
+        }
+    }
+
+    /// The progress log's path from `root`, whether or not it exists yet.
+    pub fn progress_path(&self) -> String {
+        const NAMES: [&str; 3] = ["progress.txt", "progress.md", "PROGRESS.md"];
+        let beside = NAMES.map(|name| self.beside_plan(name));
+        let usual = beside.iter().map(String::as_str).chain(NAMES);
+        let mut existing = usual.filter(|path| self.root.join(path).is_file());
+        let chosen = self.settings.progress.as_deref().or_else(|| existing.next());
+        chosen.unwrap_or(&beside[0]).trim_start_matches("./").to_owned()
+    }
+
+    pub(crate) fn plan_owner(&self) -> Owner {
+        match self.settings.plan_owner {
+            Some(PlanOwner::Agent) => Owner::Agent,
+            None if plan::discovery::is_agent_notebook(&self.plan_path) => Owner::Agent,
+            Some(PlanOwner::User) | None => Owner::User,
+        }
+    }
+
+    /// `None` outside a repository.
+    pub fn store(&self) -> Option<Store> {
+        self.location.as_ref().map(|location| Store::new(location, &self.plan_path))
+    }
+
+    pub fn has_worker(&self) -> bool {
+        self.store().is_some_and(|store| store.has_worker())
+    }
+
+    pub(crate) fn repository(&self) -> Result<(Repository, Store)> {
+        let location = self.location.clone().ok_or_else(|| {
+            Error::new(
+                format!("{} is not in a git repository", self.root.display()),
+                "run `ralph-loop init` to make one",
+            )
+        })?;
+        let store = Store::new(&location, &self.plan_path);
+        Ok((Repository::new(location), store))
+    }
+
+    /// What the journal says. Outside a repository it says nothing.
+    pub fn state(&self) -> Result<State> {
+        let journal = self.store().map(|store| store.journal()).transpose()?;
+        Ok(journal.map(Journal::into_state).unwrap_or_default())
+    }
+
+    /// Adds to the journal, where there can be one.
+    pub(crate) fn record(&self, event: Event) -> Result<()> {
+        let Some(store) = self.store() else { return Ok(()) };
+        store.create()?;
+        let appended = store.unread_journal().append(event);
+        appended.map_err(|error| Error::file("write", &store.journal_path(), &error))
+    }
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).map_err(|error| Error::file("find", path, &error))
+}

@@ -1,0 +1,86 @@
+//! Starting a worker that outlives its starter, and hearing back whether it got going.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use host::files;
+use host::process::{self, Cancel, Launch};
+use serde::{Deserialize, Serialize};
+
+use super::{RunOptions, RunOutcome};
+use crate::error::{Error, Result};
+use crate::project::Project;
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Start {
+    /// The run's start is in the journal.
+    Started,
+    /// No required story is left. This says so in words.
+    NothingToDo(String),
+    AlreadyRunning,
+}
+
+/// The one argument of the hidden command `worker`.
+#[derive(Serialize, Deserialize)]
+struct Orders {
+    plan: PathBuf,
+    options: RunOptions,
+    /// Where the worker says how its start went.
+    answer: PathBuf,
+}
+
+/// Starts a run in a detached worker. Returns once it has begun, or with the reason why it cannot.
+pub fn start(project: &Project, options: &RunOptions) -> Result<Start> {
+    crate::context::refuse_inside_loop()?;
+    let (_, store) = project.repository()?;
+    if store.has_worker() {
+        return Ok(Start::AlreadyRunning);
+    }
+    store.create()?;
+    let folder = tempfile::Builder::new().prefix("start-").tempdir_in(store.folder())?;
+    let orders = Orders {
+        plan: project.plan_file(),
+        options: options.clone(),
+        answer: folder.path().join("answer"),
+    };
+    let argument = serde_json::to_string(&orders).map_err(std::io::Error::from)?;
+    let log = store.folder().join("worker.log");
+    let launch =
+        Launch::new(process::current_program()?, &project.root).args(["worker", &argument]);
+    process::detach(&launch, &log)?;
+
+    let began = Instant::now();
+    while began.elapsed() < PATIENCE {
+        if let Some(answer) = files::read(&orders.answer)? {
+            return serde_json::from_slice(&answer).map_err(std::io::Error::from)?;
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    Err(Error::new("the worker did not start", format!("see {}", log.display())))
+}
+
+/// Is the worker that [`start`] detaches. `orders` is the argument that it was started with.
+pub fn work_detached(orders: &str, cancel: &Cancel) -> Result<()> {
+    let Orders { plan, options, answer } =
+        serde_json::from_str(orders).map_err(std::io::Error::from)?;
+    // Its starter may be gone, and a run goes on without one.
+    let say = |start: Result<Start>| {
+        let _ = serde_json::to_vec(&start).map(|json| files::write_private(&answer, &json));
+    };
+    let mut has_started = false;
+    let outcome = Project::open(&plan).and_then(|project| {
+        super::work(&project, &options, cancel, || {
+            has_started = true;
+            say(Ok(Start::Started));
+        })
+    });
+    match &outcome {
+        Ok(RunOutcome::NothingToDo(message)) => say(Ok(Start::NothingToDo(message.clone()))),
+        Ok(RunOutcome::AlreadyRunning) => say(Ok(Start::AlreadyRunning)),
+        Err(error) if !has_started => say(Err(error.clone())),
+        Ok(RunOutcome::Ended { .. }) | Err(_) => {}
+    }
+    outcome.map(drop)
+}

@@ -1,0 +1,218 @@
+//! What a run does before its first agent starts.
+
+use host::git::Oid;
+use host::sandbox::Confinement;
+use journal::{Event, Phase, RunStart};
+use plan::{Mark, Story};
+
+use super::preflight::Ready;
+use super::recover;
+use crate::bench::{self, Bench};
+use crate::checklist::Check;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::landing::{self, Desk};
+use crate::status::{Status, StoryState};
+use crate::work::Work;
+use crate::{story_ref, text};
+
+const MIN_ITERATIONS: u32 = 30;
+const BARE_ITERATIONS: u32 = 10;
+
+/// A run whose worker died goes on under its old number, so that its limits still hold.
+pub(super) fn record_start(ready: &Ready) -> Result<()> {
+    let Ready { context, options, .. } = ready;
+    let limits = &context.settings().limits;
+    let plan = ready.plan.as_ref().map(|file| &file.plan);
+    let (last, status, used) = context.with_state(|state| {
+        (state.run.clone(), Status::new(&context.project, plan, state, false), state.iterations())
+    });
+
+    // Must come before the start: from then on, a missing mark of this run's counts as lost.
+    let cleared = status.stories.iter().filter(|story| story.state != StoryState::Done);
+    for story in cleared {
+        if context
+            .with_state(|state| state.stories.get(&story.id).is_some_and(|it| it.landing.is_some()))
+        {
+            context.record(Event::Reopened { story: story.id.clone() })?;
+        }
+    }
+
+    let crashed = last.as_ref().filter(|run| run.end.is_none());
+    let by_default = match plan {
+        Some(_) => (status.remaining().count() as u32)
+            .saturating_mul(limits.attempts.get())
+            .max(MIN_ITERATIONS),
+        None => BARE_ITERATIONS,
+    };
+    let asked = options.max_iterations.or(limits.iterations).map(u32::from);
+    let member = ready.crew.main();
+    context.record(Event::RunStarted(RunStart {
+        run: last.as_ref().map_or(0, |run| run.start.run) + u32::from(crashed.is_none()),
+        pid: std::process::id(),
+        branch: context.branch.clone(),
+        agent: member.agent.kind.to_string(),
+        model: member.agent.model,
+        checks: context.checklist.for_tree(&context.project.root),
+        jobs: ready.jobs as u32,
+        iteration_limit: match (options.step, asked, crashed) {
+            (true, _, _) => crashed.map_or(0, |_| used) + 1,
+            (false, Some(asked), _) => asked,
+            (false, None, crashed) => {
+                crashed.map_or(0, |run| run.start.iteration_limit).max(by_default)
+            }
+        },
+        budget_usd: options.budget_usd.map(|budget| budget.0),
+    }))
+}
+
+/// Recovers from a crash, sets up a worktree, switches branch, and runs the baseline.
+pub(super) fn open(ready: &Ready) -> Result<()> {
+    let context = &ready.context;
+    introduce(ready)?;
+    context.enter(None, Phase::Prepare, None)?;
+    let mut base = ready.tip;
+    if !ready.switches {
+        base = resume(context)?;
+    }
+
+    // The checkout is switched only once it is clear that the run can work, unless it is the bench.
+    if ready.options.in_place {
+        bench::require_clean(context)?;
+        switch(ready)?;
+    }
+    let bench = claim_bench(ready, base)?;
+    bench.prepare(base)?;
+    let probed = probe_commit(ready, &bench, base);
+    bench.vacate(&Work::none(&bench.objects, base)?)?;
+    probed?;
+    drop(bench);
+    if !ready.options.in_place {
+        switch(ready)?;
+    }
+    if ready.switches {
+        base = resume(context)?;
+    }
+
+    let unseen = context.unseen_files()?;
+    if !unseen.is_empty() {
+        context.warn(format!(
+            "the agent will not see your uncommitted changes in {}",
+            text::list(&unseen)
+        ))?;
+    }
+    baseline(ready, base)
+}
+
+pub(super) fn claim_bench(ready: &Ready, base: Oid) -> Result<Bench<'_>> {
+    match ready.options.in_place {
+        true => Bench::claim_exactly(&ready.context, None, base),
+        false => Bench::claim(&ready.context, base),
+    }
+}
+
+/// Finishes what an earlier worker left, and gives the commit to build on.
+fn resume(context: &Context) -> Result<Oid> {
+    recover::rescue(context)?;
+    let mut desk = Desk::open(context)?;
+    desk.settle()?;
+    Ok(desk.head())
+}
+
+fn switch(ready: &Ready) -> Result<()> {
+    let context = &ready.context;
+    if !ready.switches {
+        return Ok(());
+    }
+    let lock = host::lock::Lock::acquire(&context.store.landing_lock())?;
+    context.repository.holding(lock).switch(&context.branch)?;
+    context.tell(format!("switched your checkout to the branch {}", context.branch))
+}
+
+fn introduce(Ready { context, crew, .. }: &Ready) -> Result<()> {
+    let member = crew.main();
+    let found = if crew.was_found { ", the first one on PATH" } else { "" };
+    context.tell(format!(
+        "agent: {}{found}; permissions: {}",
+        member.name(),
+        member.agent.permissions_summary()
+    ))?;
+    if let Some(reviewer) = crew.reviewer() {
+        context.tell(format!("reviewer: {}", reviewer.name()))?;
+    }
+    match &context.confinement {
+        Confinement::None => {}
+        Confinement::Bubblewrap => context.tell("sandbox: bubblewrap")?,
+        Confinement::Container { image, .. } => {
+            context.tell(format!("sandbox: a container of {image}"))?
+        }
+        Confinement::Prefix(words) => context.tell(format!("sandbox: {}", words.join(" ")))?,
+    }
+    match crate::prompt::source::building(&context.project) {
+        Some(path) => context.tell(format!("prompt: {path}")),
+        None => Ok(()),
+    }
+}
+
+/// Finds out now, rather than after paying an agent, whether a commit would be refused.
+fn probe_commit(ready: &Ready, bench: &Bench, base: Oid) -> Result<()> {
+    let context = &ready.context;
+    let stories = ready.plan.iter().flat_map(|file| file.plan.by_priority());
+    let open: Vec<&Story> = stories.filter(|story| story.mark == Mark::Open).collect();
+    let longest = open.iter().max_by_key(|story| story.id.len() + story.title.len());
+    let mut samples: Vec<_> =
+        open.first().into_iter().chain(longest).map(|it| Some(story_ref(it))).collect();
+    samples.dedup();
+    samples.extend(ready.plan.is_none().then_some(None));
+    for story in samples {
+        let title = story.as_ref().map_or("continue the work", |story| &story.title);
+        bench.vet_message(&landing::message(context, story.as_ref(), title, 1))?;
+    }
+    if context.signs_commits {
+        let tree = bench.objects.commit(base)?.tree;
+        context.repository.commit(tree, base, "Test signing", true).map_err(|error| {
+            Error::new(
+                format!("commits must be signed, but {error}"),
+                "make `git commit` work without a prompt",
+            )
+        })?;
+    }
+    Ok(())
+}
+
+/// Runs the checks before any agent has touched the code, unless they have passed on it before.
+fn baseline(ready: &Ready, base: Oid) -> Result<()> {
+    let context = &ready.context;
+    let plan = Desk::open(context)?.plan()?.ok().flatten();
+    let stories = || plan.iter().flat_map(|file| &file.plan.stories);
+    let done = stories().filter(|story| story.mark == Mark::Done).flat_map(Check::of_done);
+
+    let bench = claim_bench(ready, base)?;
+    bench.prepare(base)?;
+    let project = context.checklist.for_tree(bench.root());
+    match (project.is_empty(), stories().any(|story| !story.verify.is_empty())) {
+        (false, _) => context.tell(format!("checks: {}", project.join(" · ")))?,
+        (true, true) => {
+            context.warn("the project has no checks; a story with no `verify` lands unchecked")?
+        }
+        (true, false) => context.warn(
+            "there are no checks, so stories land unchecked; set `checks` in ralph-loop.toml",
+        )?,
+    }
+    let checks = Check::list(project, &[], done.collect());
+    let green = context
+        .with_state(|state| state.green.clone())
+        .filter(|(commit, _)| *commit == base.to_string());
+    let green = green.map(|(_, commands)| commands).unwrap_or_default();
+
+    let mut passed = green.clone();
+    if !checks.iter().all(|check| green.contains(&check.command)) {
+        let results = bench.run_checks(&checks, Phase::Baseline);
+        bench.vacate(&Work::none(&bench.objects, base)?)?;
+        let results = results?;
+        passed = results.iter().filter(|it| it.passed).map(|it| it.command.clone()).collect();
+        context.record(Event::Baseline { commit: base.to_string(), checks: results })?;
+    }
+    context.checklist.vouch_for(passed);
+    bench.vacate(&Work::none(&bench.objects, base)?)
+}

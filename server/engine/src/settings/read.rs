@@ -1,0 +1,221 @@
+//! Reading the settings files, and saying what is wrong with one.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use plan::{Edit, Finding, Fix, Severity};
+use serde_json::Value;
+use toml::Table;
+
+use super::{FILE_NAME, SandboxKind, Settings};
+use crate::error::{Error, Result};
+use crate::plan_file::read_text;
+
+/// The file whose settings are the defaults of every project.
+pub fn user_file() -> Option<PathBuf> {
+    Some(crate::store::user_folder("XDG_CONFIG_HOME", ".config", "APPDATA")?.join("config.toml"))
+}
+
+impl Settings {
+    /// The settings of the project at `root`, over the user's own.
+    pub fn load(root: &Path) -> Result<Self> {
+        let (mut merged, users) = read(user_file().as_deref())?;
+        let (table, projects) = read(Some(&root.join(FILE_NAME)))?;
+        merge(&mut merged, table);
+        let settings: Self = merged.try_into().map_err(|error: toml::de::Error| {
+            Error::new(error.message(), format!("correct {FILE_NAME}"))
+        })?;
+        let has_own_program = projects.agent.kind.is_none() && projects.agent.command.is_some();
+        let agent =
+            if has_own_program { projects.agent } else { users.agent.refined(&projects.agent) };
+        Ok(Self { agent, ..settings })
+    }
+
+    /// What `protect` covers. A folder's name covers all that is in it.
+    pub(crate) fn protected(&self) -> Result<GlobSet, globset::Error> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in self.protect.iter().map(String::as_str).chain([FILE_NAME]) {
+            let pattern = pattern.trim_start_matches("./").trim_matches('/');
+            let anywhere =
+                if pattern.starts_with('*') && !pattern.contains('/') { "**/" } else { "" };
+            for glob in [format!("{anywhere}{pattern}"), format!("{pattern}/**")] {
+                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+            }
+        }
+        set.build()
+    }
+
+    /// Values that are well formed but cannot work, each with the text to point at.
+    fn mistakes(&self) -> Vec<(String, String)> {
+        let mut mistakes = Vec::new();
+        if let Err(error) = self.protected() {
+            let glob = error.glob().unwrap_or("protect").to_owned();
+            mistakes.push((glob, format!("`protect` holds a broken glob: {}", error.kind())));
+        }
+        let inside = self.copy.iter().flatten().chain(&self.progress).chain(&self.prompt);
+        for path in inside.filter(|path| !stays_inside(path)) {
+            mistakes.push((path.clone(), format!("{path:?} must be a path within the repository")));
+        }
+        let commands = self.checks.iter().chain(&self.setup).flatten();
+        if commands.into_iter().any(|command| command.trim().is_empty()) {
+            mistakes.push(("\"\"".into(), "an empty command would always pass".into()));
+        }
+        if self.sandbox.is_some_and(|kind| kind != SandboxKind::None)
+            && !self.sandbox_prefix.is_empty()
+        {
+            mistakes.push((
+                "sandbox_prefix".into(),
+                "set `sandbox` or `sandbox_prefix`, not both".into(),
+            ));
+        }
+        mistakes
+    }
+}
+
+fn stays_inside(path: &str) -> bool {
+    use std::path::Component::{CurDir, Normal};
+    let parts = || Path::new(path).components();
+    parts().all(|part| matches!(part, CurDir | Normal(_)) && part.as_os_str() != ".git")
+        && parts().any(|part| part != CurDir)
+}
+
+fn read(path: Option<&Path>) -> Result<(Table, Settings)> {
+    let Some(path) = path.filter(|path| path.exists()) else { return Ok(Default::default()) };
+    let (text, _) = read_text(path)?;
+    let settings = parse(&text).map_err(|findings| {
+        let line = text[..findings[0].span.start].matches('\n').count() + 1;
+        let name = path.file_name().filter(|name| *name == FILE_NAME).map_or(path, Path::new);
+        let cause = format!("{}:{line}: {}", name.display(), findings[0].message);
+        Error::new(cause, "correct that line, then run `ralph-loop check`")
+    })?;
+    Ok((text.parse().unwrap_or_default(), settings))
+}
+
+fn merge(under: &mut Table, over: Table) {
+    for (key, value) in over {
+        match (under.get_mut(&key), value) {
+            (Some(toml::Value::Table(under)), toml::Value::Table(over)) => merge(under, over),
+            (_, value) => drop(under.insert(key, value)),
+        }
+    }
+}
+
+/// What is wrong with the text of a settings file.
+pub fn lint(text: &str) -> Vec<Finding> {
+    parse(text).err().unwrap_or_default()
+}
+
+fn parse(text: &str) -> Result<Settings, Vec<Finding>> {
+    let settings: Settings = toml::from_str(text).map_err(|error| vec![explain(text, &error)])?;
+    let findings: Vec<_> = (settings.mistakes().into_iter())
+        .map(|(culprit, message)| {
+            let span = text.find(&culprit).map_or(0..0, |start| start..start + culprit.len());
+            finding("invalid-setting", span, message)
+        })
+        .collect();
+    if findings.is_empty() { Ok(settings) } else { Err(findings) }
+}
+
+fn finding(code: &'static str, span: plan::Span, message: String) -> Finding {
+    Finding { code, severity: Severity::Error, span, message, fixes: Vec::new() }
+}
+
+fn explain(text: &str, error: &toml::de::Error) -> Finding {
+    let span = error.span().unwrap_or(0..0);
+    let Some(rest) = error.message().strip_prefix("unknown field ") else {
+        let line = text[..span.start].rsplit('\n').next().unwrap_or_default();
+        let key = line.split_once('=').map(|(key, _)| format!("`{}`: ", key.trim()));
+        let message = error.message().replace("a sequence", "a list, such as [\"…\"]");
+        let message = message.replace("a nonzero u32", "a whole number from 1");
+        return finding("invalid-setting", span, format!("{}{message}", key.unwrap_or_default()));
+    };
+
+    let mut quoted = rest.split('`').skip(1).step_by(2);
+    let key = quoted.next().unwrap_or_default();
+    let expected: Vec<&str> = quoted.collect();
+    let likeness = |known: &str| strsim::jaro_winkler(&key.to_lowercase(), known);
+    let closest = (expected.iter().filter(|known| likeness(known) > 0.8))
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let advice = match (home_of(key), closest) {
+        (Some(home), _) => format!("it belongs {home}"),
+        (None, Some(known)) => format!("did you mean `{known}`?"),
+        (None, None) => format!("the keys here are {}", expected.join(", ")),
+    };
+    let mut unknown =
+        finding("unknown-setting", span, format!("unknown setting `{key}`; {advice}"));
+    let is_at_key = text.get(unknown.span.clone()) == Some(key);
+    if let Some(known) = closest.filter(|_| is_at_key && home_of(key).is_none()) {
+        let edits = vec![Edit { span: unknown.span.clone(), text: (*known).to_owned() }];
+        unknown.fixes.push(Fix { title: format!("Change to `{known}`"), edits, safe: false });
+    }
+    unknown
+}
+
+/// Where a key belongs, if it is one of ours that stands in the wrong table.
+fn home_of(key: &str) -> Option<String> {
+    let schema = super::schema();
+    let has_key = |table: &Value| table["properties"].get(key).is_some();
+    if has_key(&schema) {
+        return Some("at the top, before any [table]".into());
+    }
+    let tables = [
+        ("agent", "AgentSettings"),
+        ("limits", "Limits"),
+        ("git", "GitHabits"),
+        ("hooks", "Hooks"),
+        ("lints", "Lints"),
+    ];
+    let (table, _) = tables.into_iter().find(|(_, name)| has_key(&schema["definitions"][name]))?;
+    Some(format!("under [{table}]"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_says(text: &str, culprit: &str, message: &str) {
+        let findings = lint(text);
+        assert_eq!((&text[findings[0].span.clone()], &*findings[0].message), (culprit, message));
+    }
+
+    #[test]
+    fn a_wrong_key_is_pointed_to_the_right_one() {
+        assert_says("chekcs = []", "chekcs", "unknown setting `chekcs`; did you mean `checks`?");
+        assert_says(
+            "attempts = 2",
+            "attempts",
+            "unknown setting `attempts`; it belongs under [limits]",
+        );
+        assert_says(
+            "[agent]\nchecks = []",
+            "checks",
+            "unknown setting `checks`; it belongs at the top, before any [table]",
+        );
+    }
+
+    #[test]
+    fn a_wrong_value_is_named() {
+        assert_says(
+            "[limits]\ntimeout = \"30\"",
+            "\"30\"",
+            "`timeout`: \"30\" is not a length of time, such as \"30m\", or \"off\"",
+        );
+        assert_says(
+            "copy = [\"../.env\"]",
+            "../.env",
+            "\"../.env\" must be a path within the repository",
+        );
+    }
+
+    #[test]
+    fn protect_takes_folders_globs_and_extensions() {
+        let settings = parse(r#"protect = ["fixtures/", "tests/contract/**", "*.snap"]"#).unwrap();
+        let protected = settings.protected().unwrap();
+
+        for path in ["fixtures/a/b", "tests/contract/x.rs", "src/a.snap", "ralph-loop.toml"] {
+            assert!(protected.is_match(path), "{path}");
+        }
+        assert!(!protected.is_match("tests/unit.rs"));
+    }
+}

@@ -1,0 +1,160 @@
+//! Where the loop keeps what it knows about one plan: files, refs and worktrees.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use host::files;
+use host::git::Location;
+use host::lock::Lock;
+use journal::Journal;
+
+use crate::error::{Error, Result};
+use crate::text::{slug, stable_hash};
+
+/// The folder `<git common dir>/ralph-loop/<key>/` and the refs `refs/ralph-loop/<key>/`.
+#[derive(Debug, Clone)]
+pub struct Store {
+    key: String,
+    folder: PathBuf,
+    plan: String,
+    location: Location,
+}
+
+impl Store {
+    pub(crate) fn new(location: &Location, plan: &str) -> Self {
+        // Each linked worktree of the user's has its own copy of the plan, and so its own runs.
+        let checkout = location.git_dir.strip_prefix(&location.common_dir).unwrap_or(Path::new(""));
+        let identity = format!("{}:{plan}", checkout.file_name().unwrap_or_default().display());
+        let key = format!("{}-{}", slug(plan), &stable_hash(identity.as_bytes())[10..]);
+        let folder = Self::shared_folder(location).join(&key);
+        Self { key, folder, plan: plan.to_owned(), location: location.clone() }
+    }
+
+    /// The stores of this checkout's plans.
+    pub(crate) fn all(location: &Location) -> Vec<Self> {
+        let entries = fs::read_dir(Self::shared_folder(location)).into_iter().flatten().flatten();
+        let stores = entries.filter_map(|entry| {
+            let store = Self::new(location, &fs::read_to_string(entry.path().join("plan")).ok()?);
+            (store.folder == entry.path()).then_some(store)
+        });
+        stores.collect()
+    }
+
+    /// The folder that holds the stores of all plans.
+    pub(crate) fn shared_folder(location: &Location) -> PathBuf {
+        location.common_dir.join("ralph-loop")
+    }
+
+    pub(crate) fn create(&self) -> Result<()> {
+        let name = self.folder.join("plan");
+        let created = files::create_private_dir(&self.inbox()).and_then(|()| {
+            if name.exists() { Ok(()) } else { files::write_private(&name, self.plan.as_bytes()) }
+        });
+        created.map_err(|error| Error::file("create", &self.folder, &error))
+    }
+
+    pub(crate) fn plan(&self) -> &str {
+        &self.plan
+    }
+
+    /// Holds the journal. It does not exist until something has been recorded.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(crate) fn unread_journal(&self) -> Journal {
+        Journal::new(self.journal_path())
+    }
+
+    pub(crate) fn journal(&self) -> Result<Journal> {
+        let path = self.journal_path();
+        Journal::open(path.clone()).map_err(|error| Error::file("read", &path, &error))
+    }
+
+    pub fn journal_path(&self) -> PathBuf {
+        self.folder.join("journal.jsonl")
+    }
+
+    /// Held by the worker for as long as it lives.
+    pub(crate) fn worker_lock(&self) -> PathBuf {
+        self.folder.join("worker.lock")
+    }
+
+    pub fn has_worker(&self) -> bool {
+        Lock::is_held(&self.worker_lock())
+    }
+
+    /// Held by whoever moves the branch, the queue or the user's copy of the loop's files.
+    pub(crate) fn landing_lock(&self) -> PathBuf {
+        self.folder.join("landing.lock")
+    }
+
+    pub(crate) fn inbox(&self) -> PathBuf {
+        self.folder.join("inbox")
+    }
+
+    /// Lists the processes that the worker has started.
+    pub(crate) fn roll(&self) -> PathBuf {
+        self.folder.join("processes")
+    }
+
+    pub(crate) fn attempts_folder(&self) -> PathBuf {
+        self.folder.join("attempts")
+    }
+
+    /// Holds an attempt's prompt and the output of its agent and checks.
+    pub fn attempt_folder(&self, attempt: u32) -> PathBuf {
+        self.attempts_folder().join(attempt.to_string())
+    }
+
+    /// The plan as an attempt was given it and as it left it. They are kept if it proposed edits.
+    pub(crate) fn plan_copies(&self, attempt: u32) -> [PathBuf; 2] {
+        ["plan-given", "plan-returned"].map(|name| self.attempt_folder(attempt).join(name))
+    }
+
+    pub(crate) fn benches_folder(&self) -> PathBuf {
+        self.folder.join("worktrees")
+    }
+
+    /// Where the worktree with this number lies: outside the checkout, where no tool crawls it.
+    pub(crate) fn worktree_root(&self, number: u32) -> Result<PathBuf> {
+        let cache = user_folder("XDG_CACHE_HOME", ".cache", "LOCALAPPDATA").ok_or_else(|| {
+            Error::new("there is no home folder to keep worktrees in", "set HOME or XDG_CACHE_HOME")
+        })?;
+        let parent = cache.join("worktrees");
+        files::create_private_dir(&parent)
+            .map_err(|error| Error::file("create", &parent, &error))?;
+        let name = slug(&self.location.root.file_name().unwrap_or_default().to_string_lossy());
+        let hash = stable_hash(self.folder.as_os_str().as_encoded_bytes());
+        let name = format!("{name}-{}-{number}", &hash[8..]);
+        Ok(dunce::canonicalize(parent)?.join(name.trim_start_matches('-')))
+    }
+
+    pub(crate) fn attempt_refs(&self) -> String {
+        format!("refs/ralph-loop/{}/attempts", self.key)
+    }
+
+    /// The ref that keeps an attempt's work.
+    pub fn attempt_ref(&self, attempt: u32) -> String {
+        format!("{}/{attempt}", self.attempt_refs())
+    }
+
+    /// The refs that anchor verified work until it has landed.
+    pub(crate) fn queue_refs(&self) -> String {
+        format!("refs/ralph-loop/{}/queue", self.key)
+    }
+
+    /// The refs that keep what was rolled back in the user's checkout.
+    pub(crate) fn rollback_refs(&self) -> String {
+        format!("refs/ralph-loop/{}/rolled-back", self.key)
+    }
+}
+
+/// ralph-loop's folder within one of the user's base folders.
+pub(crate) fn user_folder(xdg: &str, in_home: &str, on_windows: &str) -> Option<PathBuf> {
+    let named = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = named(xdg)
+        .or_else(|| named(on_windows).filter(|_| cfg!(windows)))
+        .or_else(|| Some(std::env::home_dir()?.join(in_home)));
+    Some(base?.join("ralph-loop"))
+}
