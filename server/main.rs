@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    host::process::helper_main().unwrap_or(ExitCode::SUCCESS)
+    host::process::helper_main().unwrap_or_else(cli::main)
 }

@@ -1,0 +1,198 @@
+//! The command line. The comments here are its help, its man page and its page of the manual.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use engine::settings::Dollars;
+use engine::{AgentKind, RunOptions};
+
+/// Run a coding agent through a plan, with one checked commit per story.
+#[derive(Debug, Parser)]
+#[command(name = "ralph-loop", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 when the job is done, 1 when work or errors remain, \
+                        2 when the command could not be carried out.")]
+pub(crate) struct Args {
+    /// The plan file, if there are several or it lies somewhere unusual
+    #[arg(long, global = true, value_name = "PATH")]
+    pub(crate) plan: Option<PathBuf>,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Work through the plan in the foreground, resuming where the last run left off
+    Run(RunFlags),
+    /// Work through the plan in the background
+    Start(RunFlags),
+    /// Make one attempt at one story
+    Step(RunFlags),
+    /// End the run after the attempt in hand
+    Pause,
+    /// End the run now, and return when its processes are gone
+    Stop,
+    /// Make a run that waits for a usage limit try again now
+    Wake,
+    /// Show the state of each story and of the latest run
+    Status(Json),
+    /// Show what happened in the latest run
+    Log {
+        /// Keep printing until the run ends
+        #[arg(short, long)]
+        follow: bool,
+        /// Show the earlier runs too
+        #[arg(long)]
+        all: bool,
+        /// Print the journal's entries, one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a story's criteria, attempts, checks and diff
+    Show {
+        /// The story's id, or a unique prefix of it
+        id: String,
+        /// Show the diff of this attempt
+        #[arg(long, value_name = "N")]
+        attempt: Option<usize>,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Lint plans, prompts and settings
+    Check {
+        /// The files; by default the project's
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Apply the safe fixes
+        #[arg(long)]
+        fix: bool,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Mark a story done by hand
+    Done {
+        /// The story's id, or a unique prefix of it
+        id: String,
+        /// Run its checks first, and mark it only if they pass
+        #[arg(long)]
+        check: bool,
+    },
+    /// Make a story open again, with fresh attempts
+    Reopen {
+        /// The story's id, or a unique prefix of it
+        id: String,
+    },
+    /// Run the checks of done stories again, on the tip of the branch
+    Verify {
+        /// One story's id; by default every done story
+        id: Option<String>,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Record that you have reviewed a done story, or land a held one
+    Accept {
+        /// The story's id, or a unique prefix of it
+        id: String,
+    },
+    /// Revert a story with a new commit, and reopen it
+    Reject {
+        /// The story's id, or a unique prefix of it
+        id: String,
+        /// What is wrong with it; the next attempt is told
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: String,
+        /// Keep its commit, so that the next attempt fixes it forward
+        #[arg(long)]
+        keep: bool,
+    },
+    /// Answer a blocked story, or give the next attempt a hint
+    Steer {
+        /// What the agent should know
+        text: String,
+        /// The story that it is for, which is reopened if it waits for you
+        #[arg(long, value_name = "ID")]
+        story: Option<String>,
+    },
+    /// Show the edits to the plan that an attempt at a story proposed
+    Proposal {
+        /// The story's id, or a unique prefix of it
+        id: String,
+        /// Save them to the plan
+        #[arg(long)]
+        apply: bool,
+    },
+    /// Land the stories that are verified and waiting
+    Land,
+    /// Print exactly what the next agent would be told
+    Prompt {
+        /// The story; by default the next one
+        #[arg(long, value_name = "ID")]
+        story: Option<String>,
+    },
+    /// Be the worker that `start` detaches
+    #[command(hide = true)]
+    Worker { orders: String },
+}
+
+#[derive(Debug, Clone, Copy, clap::Args)]
+pub(crate) struct Json {
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub(crate) struct AgentFlags {
+    /// The agent: claude, codex, opencode, gemini, amp, copilot, acp or command
+    #[arg(long, value_name = "KIND")]
+    pub(crate) agent: Option<AgentKind>,
+    /// The agent's model
+    #[arg(long, value_name = "M")]
+    pub(crate) model: Option<String>,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub(crate) struct RunFlags {
+    /// End after this many iterations
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<NonZeroU32>,
+    /// Work on this story only
+    #[arg(long, value_name = "ID")]
+    story: Option<String>,
+    #[command(flatten)]
+    agent: AgentFlags,
+    /// Start no agent once this many dollars are spent
+    #[arg(long, value_name = "USD", value_parser = dollars)]
+    budget: Option<Dollars>,
+    /// Land on this branch, which is made if it is new
+    #[arg(long, value_name = "B")]
+    branch: Option<String>,
+    /// Work on this many independent stories at once
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroU32>,
+    /// Run the agent in your checkout rather than in a worktree
+    #[arg(long)]
+    in_place: bool,
+}
+
+impl From<RunFlags> for RunOptions {
+    fn from(flags: RunFlags) -> Self {
+        Self {
+            step: false,
+            max_iterations: flags.max_iterations,
+            story: flags.story,
+            agent: flags.agent.agent,
+            model: flags.agent.model,
+            budget_usd: flags.budget,
+            branch: flags.branch,
+            jobs: flags.jobs,
+            in_place: flags.in_place,
+        }
+    }
+}
+
+fn dollars(text: &str) -> Result<Dollars, String> {
+    let amount: f64 =
+        text.trim_start_matches('$').parse().map_err(|_| "write it like 20 or 2.50")?;
+    amount.try_into()
+}

@@ -1,0 +1,87 @@
+//! One function for each command.
+
+mod check;
+mod log;
+mod review;
+mod run;
+mod show;
+mod status;
+
+use std::path::PathBuf;
+
+use engine::{Project, Result, RunOptions, actions};
+
+use crate::args::{Args, Command};
+use crate::{Exit, live, out};
+
+/// Where a command was given, and the plan that it named.
+struct Place {
+    folder: PathBuf,
+    plan: Option<PathBuf>,
+}
+
+pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
+    let place = Place { folder: std::env::current_dir()?, plan };
+    match command {
+        Command::Run(flags) => run::run(&place.project()?, &flags.into()),
+        Command::Step(flags) => {
+            run::run(&place.project()?, &RunOptions { step: true, ..flags.into() })
+        }
+        Command::Start(flags) => run::start(&place.project()?, &flags.into()),
+        Command::Pause => {
+            run::tell(&place.running()?, actions::pause, "will end after the attempt in hand")
+        }
+        Command::Stop => run::tell(&place.running()?, actions::stop, "has stopped"),
+        Command::Wake => run::tell(&place.running()?, actions::wake, "will try again now"),
+        Command::Status(json) => status::status(&place.project()?, json),
+        Command::Log { follow, all, json } => log::log(&place.project()?, follow, all, json),
+        Command::Show { id, attempt, json } => show::show(&place.project()?, &id, attempt, json),
+        Command::Check { files, fix, json } => {
+            let files: Vec<_> = files.into_iter().chain(place.plan).collect();
+            check::check(&place.folder, &files, fix, json)
+        }
+        Command::Done { id, check } => review::done(&place.project()?, &id, check),
+        Command::Reopen { id } => review::reopen(&place.project()?, &id),
+        Command::Verify { id, json } => review::verify(&place.project()?, id.as_deref(), json),
+        Command::Accept { id } => review::accept(&place.project()?, &id),
+        Command::Reject { id, reason, keep } => {
+            review::reject(&place.project()?, &id, &reason, keep)
+        }
+        Command::Steer { text, story } => review::steer(&place.project()?, &text, story.as_deref()),
+        Command::Proposal { id, apply } => review::proposal(&place.project()?, &id, apply),
+        Command::Land => review::land(&place.project()?),
+        Command::Prompt { story } => {
+            out::raw(&actions::prompt(&place.project()?, story.as_deref())?);
+            Ok(Exit::Done)
+        }
+        Command::Worker { orders } => {
+            engine::work_detached(&orders, &live::cancel_on_interrupt()).map(|()| Exit::Done)
+        }
+    }
+}
+
+impl Place {
+    /// Where the plan is in doubt, the one with a live run is meant.
+    fn project(&self) -> Result<Project> {
+        let project = Project::find(&self.folder, self.plan.as_deref()).or_else(|error| {
+            match <[Project; 1]>::try_from(self.with_workers()) {
+                Ok([project]) if self.plan.is_none() => Ok(project),
+                _ => Err(error),
+            }
+        })?;
+        project.require_settings()?;
+        Ok(project)
+    }
+
+    /// The plan that was named, or else all that have a worker. Broken files are no obstacle.
+    fn running(&self) -> Result<Vec<Project>> {
+        match &self.plan {
+            Some(plan) => Ok(vec![Project::open(&self.folder.join(plan))?]),
+            None => Ok(Project::recorded(&self.folder)),
+        }
+    }
+
+    fn with_workers(&self) -> Vec<Project> {
+        Project::recorded(&self.folder).into_iter().filter(Project::has_worker).collect()
+    }
+}

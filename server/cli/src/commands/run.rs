@@ -1,0 +1,97 @@
+//! Starting, following and ending runs.
+
+use engine::journal::{EndReason, Phase, State};
+use engine::{Error, Project, Result, RunOptions, RunOutcome, Start, Status};
+
+use crate::live::Live;
+use crate::{Exit, out};
+
+pub(super) fn run(project: &Project, options: &RunOptions) -> Result<Exit> {
+    let mut live = Live::new(project)?;
+    let outcome = match project.has_worker() {
+        true => RunOutcome::AlreadyRunning,
+        false => live.during(|cancel| engine::run(project, options, cancel))?,
+    };
+    let is_job_done = match outcome {
+        RunOutcome::Ended { is_job_done, .. } => is_job_done,
+        RunOutcome::NothingToDo(message) => {
+            out::say(format_args!("nothing to do: {message}"));
+            return Ok(Exit::Done);
+        }
+        RunOutcome::AlreadyRunning if options.step => {
+            let cause = format!("a run of {} is going already", project.plan_path);
+            return Err(Error::new(
+                cause,
+                "follow it with `ralph-loop log -f`, or end it with `ralph-loop stop`",
+            ));
+        }
+        RunOutcome::AlreadyRunning => {
+            engine::refuse_inside_loop()?;
+            out::say("a run is going already; following it (Ctrl-C leaves it running)");
+            live.follow(|_| false)?;
+            ending(&live)? == Some(EndReason::Complete)
+        }
+    };
+    if let Ok(status) = Status::read(project) {
+        super::status::print_what_needs_user(&status);
+    }
+    Ok(Exit::done_if(is_job_done))
+}
+
+/// Stays until setup is over, so that its failure is this command's.
+pub(super) fn start(project: &Project, options: &RunOptions) -> Result<Exit> {
+    let mut live = Live::new(project)?;
+    match engine::start(project, options)? {
+        Start::NothingToDo(message) => out::say(format_args!("nothing to do: {message}")),
+        Start::AlreadyRunning => out::say("a run is going already; `ralph-loop log -f` follows it"),
+        Start::Started => {
+            let earlier = live.monitor.state().last_attempt();
+            live.follow(|state| is_set_up(state, earlier))?;
+            if ending(&live)?.is_none() {
+                out::say(
+                    "running in the background: `ralph-loop log -f` follows it, `ralph-loop stop` ends it",
+                );
+            }
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn is_set_up(state: &State, last_attempt_before: u32) -> bool {
+    let is_past_setup = |run: &engine::journal::Run| {
+        run.end.is_some()
+            || run.waiting.is_some()
+            || matches!(run.phase, Some((Phase::Baseline, _)))
+    };
+    state.last_attempt() > last_attempt_before || state.run.as_ref().is_some_and(is_past_setup)
+}
+
+/// Why a followed run has ended, if it has. Its error becomes this command's.
+pub(super) fn ending(live: &Live) -> Result<Option<EndReason>> {
+    let Some(run) = live.monitor.run() else { return Ok(None) };
+    match (run.reason, run.message) {
+        (Some(EndReason::Error | EndReason::Crashed), Some(message)) => {
+            Err(Error::from_message(&message))
+        }
+        (reason, _) => Ok(reason),
+    }
+}
+
+/// Sends a request to each project's worker.
+pub(super) fn tell(
+    projects: &[Project],
+    send: fn(&Project) -> Result<bool>,
+    effect: &str,
+) -> Result<Exit> {
+    let mut has_told = false;
+    for project in projects {
+        if send(project)? {
+            out::say(format_args!("the run of {} {effect}", project.plan_path));
+            has_told = true;
+        }
+    }
+    if !has_told {
+        out::say("no run is going");
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,97 @@
+//! `status`
+
+use engine::status::{RunStatus, StoryState, StoryStatus};
+use engine::{Project, Result, Status, text};
+
+use crate::Exit;
+use crate::args::Json;
+use crate::out::{self, BOLD, DIM, PLAIN, YELLOW, paint};
+
+/// Slugs can be long, and would push every title off the screen.
+const MAX_ID_COLUMN: usize = 24;
+
+pub(super) fn status(project: &Project, Json { json }: Json) -> Result<Exit> {
+    let status = Status::read(project)?;
+    if json {
+        out::json(&status);
+        return Ok(Exit::Done);
+    }
+
+    out::line(format_args!("{}  {}", paint(BOLD, &status.plan), paint(PLAIN, status.summary())));
+    let ids = status.stories.iter().map(|story| story.id.chars().count());
+    let id_width = ids.max().unwrap_or(0).min(MAX_ID_COLUMN);
+    for story in &status.stories {
+        out::line(
+            format!(
+                "  {} {} {}  {}",
+                paint(out::style_of_state(story.state), format_args!("{:8}", story.state)),
+                paint(BOLD, format_args!("{:id_width$}", text::one_line(&story.id, 200))),
+                paint(PLAIN, text::one_line(&story.title, 72)),
+                paint(DIM, facts(story)),
+            )
+            .trim_end(),
+        );
+    }
+    if let Some(run) = &status.run {
+        print_run(run);
+    }
+    print_what_needs_user(&status);
+    Ok(Exit::Done)
+}
+
+/// `checked · 1a2b3c4 · 2 attempts · $0.42`
+pub(super) fn facts(story: &StoryStatus) -> String {
+    let is_retried =
+        story.attempts > u32::from(matches!(story.state, StoryState::Done | StoryState::Queued));
+    let facts = [
+        story.evidence.map(|evidence| evidence.to_string()),
+        story.commit.as_deref().map(|commit| text::short_commit(commit).to_owned()),
+        is_retried.then(|| text::count(story.attempts as usize, "attempt")),
+        story.cost_usd.map(|cost| text::dollars(cost, story.cost_estimated)),
+        (story.reviewed == Some(false)).then(|| "unreviewed".to_owned()),
+        story.too_big.then(|| "too big".to_owned()),
+        (!story.proposal.is_empty()).then(|| "has a proposal".to_owned()),
+        story.reason.clone().filter(|_| story.state == StoryState::Waiting),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn print_run(run: &RunStatus) {
+    let cost = run.cost_usd.map(|cost| format!(", {}", text::dollars(cost, run.cost_estimated)));
+    let iterations = text::count(run.iterations as usize, "iteration");
+    let heading = format!("run {} ({iterations}{})", run.number, cost.unwrap_or_default());
+    let doing = match &run.message {
+        Some(message) if run.is_active() => format!("{}: {message}", run.headline()),
+        Some(message) => format!("ended: {message}"),
+        None if run.pausing => format!("{}, then pausing", run.headline()),
+        None => run.headline(),
+    };
+    out::line(format_args!("\n{} {}", paint(BOLD, heading), paint(PLAIN, doing)));
+    for job in &run.jobs {
+        if let Some(activity) = &job.activity {
+            out::line(paint(DIM, format_args!("  {}: {activity}", job.headline())));
+        }
+    }
+}
+
+pub(super) fn print_what_needs_user(status: &Status) {
+    let mut is_first_queued = true;
+    for story in &status.stories {
+        if let Some(contradiction) = &story.contradiction {
+            let words = format!("{} is marked done, but {contradiction}", story.id);
+            out::line(format_args!("\n{}", paint(YELLOW, words)));
+        }
+        // The stories that are queued behind the first wait for the same thing.
+        let is_repeat = story.state == StoryState::Queued && !std::mem::take(&mut is_first_queued);
+        let (Some(reason), Some(next_step), false) = (&story.reason, story.next_step(), is_repeat)
+        else {
+            continue;
+        };
+        let heading = paint(
+            out::style_of_state(story.state).bold(),
+            format_args!("{} is {}:", story.id, story.state),
+        );
+        out::line(format_args!("\n{heading} {}", paint(PLAIN, reason)));
+        out::hint(next_step);
+    }
+}

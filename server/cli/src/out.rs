@@ -1,0 +1,93 @@
+//! Printing. A reader that has gone away, as `head` does, never takes a run down with it.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use engine::status::StoryState;
+use engine::{Error, Tone, text};
+use serde::Serialize;
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub(crate) const RED: Style = AnsiColor::Red.on_default();
+pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// Text in a style, and without any escapes of its own. All text that is not ours goes through this.
+pub(crate) fn paint(style: Style, words: impl Display) -> String {
+    format!("{style}{}{style:#}", text::plain(&words.to_string()))
+}
+
+/// Prints what has been painted. Styles are dropped unless stdout is a terminal.
+pub(crate) fn line(painted: impl Display) {
+    let _ = writeln!(anstream::stdout().lock(), "{painted}");
+}
+
+/// Prints text that has no styles.
+pub(crate) fn say(words: impl Display) {
+    line(paint(PLAIN, words));
+}
+
+/// Prints text for another program to read, byte for byte.
+pub(crate) fn raw(text: &str) {
+    let _ = std::io::stdout().lock().write_all(text.as_bytes());
+}
+
+pub(crate) fn json(value: &impl Serialize) {
+    raw(&(serde_json::to_string_pretty(value).expect("our types serialise") + "\n"));
+}
+
+pub(crate) fn error(error: &Error) {
+    let mut stderr = anstream::stderr().lock();
+    let _ = writeln!(stderr, "{} {}", paint(RED.bold(), "error:"), paint(PLAIN, &error.cause));
+    if let Some(hint) = &error.hint {
+        let _ = writeln!(stderr, "{} {}", paint(CYAN.bold(), "hint:"), paint(PLAIN, hint));
+    }
+}
+
+pub(crate) fn hint(words: impl Display) {
+    line(format_args!("{} {}", paint(CYAN.bold(), "hint:"), paint(PLAIN, words)));
+}
+
+/// Prints a unified diff in the usual colours.
+pub(crate) fn patch(patch: &str) {
+    for row in patch.lines() {
+        let style = match row.as_bytes() {
+            [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', ..] | [b'd', ..] => BOLD,
+            [b'+', ..] => GREEN,
+            [b'-', ..] => RED,
+            [b'@', ..] => CYAN,
+            _ => PLAIN,
+        };
+        line(paint(style, row));
+    }
+}
+
+pub(crate) fn style_of_tone(tone: Tone) -> Style {
+    match tone {
+        Tone::Detail => DIM,
+        Tone::Info => PLAIN,
+        Tone::Success => GREEN,
+        Tone::Warning => YELLOW,
+        Tone::Failure => RED,
+    }
+}
+
+pub(crate) fn style_of_state(state: StoryState) -> Style {
+    match state {
+        StoryState::Open => PLAIN,
+        StoryState::Waiting | StoryState::Deferred => DIM,
+        StoryState::Running => CYAN,
+        StoryState::Done => GREEN,
+        StoryState::Queued | StoryState::Blocked | StoryState::Held => YELLOW,
+        StoryState::Failed => RED,
+    }
+}
+
+/// A tick or a cross.
+pub(crate) fn verdict(is_good: bool) -> String {
+    if is_good { paint(GREEN, "✓") } else { paint(RED, "✗") }
+}

@@ -1,0 +1,11 @@
+//! End-to-end tests: the real binary, on real repositories, with a shell script as the agent.
+
+#![cfg(unix)]
+#![allow(unreachable_pub)]
+
+mod support;
+
+mod bad_input;
+mod iteration;
+mod landing;
+mod worker;
