@@ -22,9 +22,8 @@ pub fn plans_in(folder: &Path) -> Vec<PathBuf> {
     found.retain(|(rank, _)| rank.standing != Standing::Shelved);
     found.sort();
 
-    let has_stories = |path: &str| {
-        PlanFile::read(&folder.join(path)).is_ok_and(|file| !file.plan.stories.is_empty())
-    };
+    let has_stories =
+        |path: &str| PlanFile::read(&folder.join(path)).is_ok_and(|file| file.plan.has_marks());
     let (live, weak): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|(rank, _)| rank.standing == Standing::Live);
     let chosen = if live.is_empty() {

@@ -21,6 +21,8 @@ use crate::project::Project;
 pub struct Status {
     /// The plan's path from the root of the repository.
     pub plan: String,
+    /// The plan's absolute path.
+    pub path: String,
     pub total: usize,
     pub done: usize,
     /// The story that the loop would take next.
@@ -72,6 +74,7 @@ impl Status {
         let stuck = obstruction.map_or(0, |_| count(|story| story.state == StoryState::Queued));
         let mut status = Self {
             plan: project.plan_path.clone(),
+            path: dunce::simplified(&project.plan_file()).display().to_string(),
             total,
             done,
             next: None,
