@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use host::process::{self, Cancel, Env, Launch, Limits};
+use host::sandbox::Confinement;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -125,6 +126,14 @@ impl Agent {
                 Error::NoFile(program)
             }
         })
+    }
+
+    /// Like [`Agent::locate`], but leaves a bare name to a container, which has its own PATH.
+    pub fn locate_for(&self, confinement: &Confinement, root: &Path) -> Result<PathBuf, Error> {
+        match (confinement, self.program()?) {
+            (Confinement::Container { .. }, name) if launch::is_bare(name) => Ok(name.into()),
+            _ => self.locate(root),
+        }
     }
 
     /// The version that the CLI prints. A program of the user's own might take `--version` for an

@@ -45,9 +45,7 @@ pub(crate) fn launch(call: &Call) -> Result<Launch, Error> {
     let agent = call.agent;
     let name = agent.program()?;
     let in_container = matches!(call.sandbox.confinement, Confinement::Container { .. });
-    // A container has its own PATH.
-    let program =
-        if in_container && is_bare(name) { name.into() } else { agent.locate(call.root)? };
+    let program = agent.locate_for(&call.sandbox.confinement, call.root)?;
 
     let mut launch = Launch::new(program, call.cwd)
         .env(environment(agent, call.env))

@@ -86,7 +86,7 @@ pub(crate) fn check(project: &Project, options: &RunOptions, cancel: &Cancel) ->
     let crew = Crew::new(project, options.agent, options.model.as_deref())?;
     let stories = plan.iter().flat_map(|file| &file.plan.stories);
     for member in crew.everybody(stories.filter(|story| story.mark == Mark::Open)) {
-        member.agent.locate(&project.root)?;
+        member.agent.locate_for(&context.confinement, &project.root)?;
         if options.budget_usd.or(project.settings.limits.story_budget_usd).is_some() {
             member.require_metering()?;
         }
