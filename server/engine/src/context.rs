@@ -55,11 +55,14 @@ impl Context {
         project.require_settings()?;
         let (repository, store) = project.repository()?;
         let hooks_dir = repository.hooks_dir()?;
+        let confinement = crate::bench::confinement(&project.settings)?;
+        let is_confined = confinement != Confinement::None;
+        let repository = if is_confined { repository.without_hooks() } else { repository };
         Ok(Self {
             branch,
             progress: project.progress_path(),
             checklist: Checklist::new(project),
-            confinement: crate::bench::confinement(&project.settings)?,
+            confinement,
             copied: crate::bench::to_copy(project, &repository, &hooks_dir)?,
             hooks_dir,
             signs_commits: repository.signs_commits()?,

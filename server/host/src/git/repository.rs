@@ -46,11 +46,12 @@ impl Location {
 pub struct Repository {
     pub location: Location,
     lock: Option<Lock>,
+    runs_hooks: bool,
 }
 
 impl Repository {
     pub fn new(location: Location) -> Self {
-        Self { location, lock: None }
+        Self { location, lock: None, runs_hooks: true }
     }
 
     /// Runs `git init`.
@@ -60,7 +61,12 @@ impl Repository {
 
     /// A handle whose git processes share `lock`, so that it stays taken until they have finished.
     pub fn holding(&self, lock: Lock) -> Self {
-        Self { location: self.location.clone(), lock: Some(lock) }
+        Self { lock: Some(lock), ..self.clone() }
+    }
+
+    /// A handle for a sandboxed run. A hook, or what it reads, may be the agent's landed work.
+    pub fn without_hooks(self) -> Self {
+        Self { runs_hooks: false, ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -76,7 +82,8 @@ impl Repository {
     }
 
     pub(super) fn git(&self) -> Git {
-        Git::new(self.root(), self.lock())
+        let git = Git::new(self.root(), self.lock());
+        if self.runs_hooks { git } else { git.config("core.hooksPath=/dev/null") }
     }
 
     /// Fails if git is missing or will not work here, and otherwise gives its version.
