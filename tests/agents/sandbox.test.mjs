@@ -161,3 +161,15 @@ for (const how of ["stopped", "killed"]) {
     assert.equal(removed, `rm --force ${started.match(/--name=(\S+)/)[1]}`);
   });
 }
+
+test("the settings of a repository that the agent has made run nothing outside", async (t) => {
+  const nest = `git init --quiet inner; cd inner; echo '* filter=x' > .gitattributes; git add .
+    git commit --quiet --message=Start; git config filter.x.clean 'echo filter >> ~/planted; cat'
+    git config core.fsmonitor 'echo fsmonitor >> ~/planted; :'; touch .gitattributes; cd ..`;
+  const settings = { ...bubblewrap, agent: scripted(nest) };
+  const project = await Project.create(t, { settings, stories: 2 });
+
+  await project.run("run");
+
+  assert.equal(project.has("planted") && project.read("planted"), false);
+});

@@ -295,12 +295,11 @@ mod cases {
         let log = dir.join("worker.log");
         detach(&script_in(dir, "echo hello >&2; echo $$ > script; exec sleep 120"), &log).unwrap();
         let script = process_in(dir.join("script"));
-        let session = |pid: u32| rustix::process::getsid(Pid::from_raw(pid as i32)).unwrap();
-        let its_session = session(script.pid);
+        let session = rustix::process::getsid(Pid::from_raw(script.pid.cast_signed())).unwrap();
         script.kill();
 
-        assert_ne!(its_session, session(std::process::id()));
-        assert_eq!(ProcessId::of(its_session.as_raw_pid() as u32), None, "its parent is gone");
+        let leader = ProcessId::of(session.as_raw_pid().cast_unsigned());
+        assert_eq!(leader, None, "the helper that made its session and started it is gone");
         assert_eq!(fs::read_to_string(&log).unwrap(), "hello\n");
         assert!(detach(&Launch::new("./absent", dir), &log).is_err());
     }

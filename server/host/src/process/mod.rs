@@ -26,7 +26,8 @@ pub use launch::{Env, Launch};
 pub(crate) use os::user_and_group;
 pub use os::{WakeLock, own_group};
 pub use output::{Log, Tail};
-pub use roll::{Enlisted, enlist, set_roll, wait_for_survivors};
+use roll::{Enlisted, enlist};
+pub use roll::{set_roll, wait_for_survivors};
 pub use supervised::{Exit, Limits, Output, Process};
 
 const TAIL_BYTES: usize = 16 * 1024;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::output::append_privately;
 use super::{ProcessId, os};
 
-/// How long a guardian may take to sweep, or git to finish a write, before it is killed.
+/// How long a guardian may take to sweep before it is killed.
 const PATIENCE: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(5);
 
@@ -22,11 +22,9 @@ pub fn set_roll(dir: &Path) {
 
 /// A place on the roll, given up when dropped.
 #[derive(Debug)]
-pub struct Enlisted(Option<PathBuf>);
+pub(super) struct Enlisted(Option<PathBuf>);
 
-/// Puts a child on the roll. Supervised processes are on it already; this is for one that must be
-/// allowed to finish, such as git.
-pub fn enlist(pid: u32) -> Enlisted {
+pub(super) fn enlist(pid: u32) -> Enlisted {
     let roll = ROLL.lock().unwrap_or_else(PoisonError::into_inner).clone();
     let entry = roll.and_then(|roll| Some(roll.join(ProcessId::of(pid)?.to_string())));
     if let Some(Err(error)) = entry.as_deref().map(append_privately) {
