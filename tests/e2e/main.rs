@@ -6,6 +6,7 @@
 mod support;
 
 mod bad_input;
+mod demo;
 mod iteration;
 mod landing;
 mod worker;

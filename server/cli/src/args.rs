@@ -129,6 +129,25 @@ pub(crate) enum Command {
         #[arg(long, value_name = "ID")]
         story: Option<String>,
     },
+    /// Make a small sample repository, and run the loop on it
+    Demo {
+        /// An empty or new folder for it; by default a temporary one, which is kept
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+        /// Use this real agent, in place of a replay of prepared edits
+        #[arg(long, value_name = "KIND")]
+        agent: Option<AgentKind>,
+        /// The real agent's model
+        #[arg(long, value_name = "M", requires = "agent")]
+        model: Option<String>,
+    },
+    /// Be the demo's agent
+    #[command(hide = true)]
+    Replay {
+        /// Pause between the edits
+        #[arg(long)]
+        watchable: bool,
+    },
     /// Be the worker that `start` detaches
     #[command(hide = true)]
     Worker { orders: String },

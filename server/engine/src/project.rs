@@ -86,6 +86,11 @@ impl Project {
         Self { location: Location::find(&root), root, plan_path, settings, settings_error }
     }
 
+    /// With these settings, whatever the files say.
+    pub(crate) fn with_settings(root: PathBuf, plan_path: String, settings: Settings) -> Self {
+        Self { location: Location::find(&root), root, plan_path, settings, settings_error: None }
+    }
+
     /// Fails if the settings could not be read.
     pub fn require_settings(&self) -> Result<()> {
         self.settings_error.clone().map_or(Ok(()), Err)

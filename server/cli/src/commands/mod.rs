@@ -1,6 +1,7 @@
 //! One function for each command.
 
 mod check;
+mod demo;
 mod log;
 mod review;
 mod run;
@@ -54,6 +55,8 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
             out::raw(&actions::prompt(&place.project()?, story.as_deref())?);
             Ok(Exit::Done)
         }
+        Command::Demo { folder, agent, model } => demo::demo(folder.as_deref(), agent, model),
+        Command::Replay { watchable } => demo::replay(&place.folder, watchable),
         Command::Worker { orders } => {
             engine::work_detached(&orders, &live::cancel_on_interrupt()).map(|()| Exit::Done)
         }

@@ -31,6 +31,11 @@ impl Settings {
         Ok(Self { agent, ..settings })
     }
 
+    /// The user's own settings alone.
+    pub(crate) fn of_user() -> Result<Self> {
+        Ok(read(user_file().as_deref())?.1)
+    }
+
     /// What `protect` covers. A folder's name covers all that is in it.
     pub(crate) fn protected(&self) -> Result<GlobSet, globset::Error> {
         let mut set = GlobSetBuilder::new();

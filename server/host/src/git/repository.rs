@@ -59,6 +59,29 @@ impl Repository {
         Git::new(root, None).args(["init", "--quiet"]).write()
     }
 
+    /// Makes a repository on which the user's own git configuration has no hold: it has its own
+    /// committer, and no hooks, signing, filters or ignore rules.
+    pub fn create_insulated(root: &Path, name: &str, email: &str) -> Result<Self> {
+        (Git::new(root, None).config("init.defaultRefFormat=files"))
+            .args(["init", "--quiet", "--template=", "--object-format=sha1"])
+            .arg("--initial-branch=main")
+            .write()?;
+        for (key, value) in [
+            ("user.name", name),
+            ("user.email", email),
+            ("commit.gpgSign", "false"),
+            ("core.autocrlf", "false"),
+            ("core.fsmonitor", "false"),
+            ("core.hooksPath", "/dev/null"),
+            ("core.excludesFile", "/dev/null"),
+            ("core.attributesFile", "/dev/null"),
+        ] {
+            Git::new(root, None).args(["config", "--local", key, value]).write()?;
+        }
+        let location = Location::at(root).ok_or(std::io::Error::from(std::io::ErrorKind::NotFound));
+        Ok(Self::new(location?))
+    }
+
     /// A handle whose git processes share `lock`, so that it stays taken until they have finished.
     pub fn holding(&self, lock: Lock) -> Self {
         Self { lock: Some(lock), ..self.clone() }

@@ -1,0 +1,73 @@
+//! `demo`, and the replay that is its agent.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use engine::actions::{self, DemoAgent, Pace};
+use engine::{AgentKind, Project, Result, RunOptions, text};
+
+use crate::Exit;
+use crate::out::{self, BOLD, CYAN, DIM, PLAIN, YELLOW, paint};
+
+pub(super) fn demo(
+    folder: Option<&Path>,
+    kind: Option<AgentKind>,
+    model: Option<String>,
+) -> Result<Exit> {
+    let program = std::env::current_exe()?.display().to_string();
+    let agent = match kind {
+        Some(kind) => DemoAgent::Real { kind, model },
+        None => {
+            let pace = std::io::stdout().is_terminal().then_some("--watchable");
+            let words = [&program, "replay"].into_iter().chain(pace);
+            DemoAgent::Replay(words.map(str::to_owned).collect())
+        }
+    };
+    let project = actions::demo(folder, &agent)?;
+
+    let root = paint(BOLD, project.root.display());
+    out::line(format_args!("A sample project with three stories is in {root}"));
+    out::say(match kind {
+        Some(kind) => format!("The agent is {kind}, at your usual cost.\n"),
+        None => "Its agent is a replay of prepared edits, not a model, and one of its claims is\n\
+                 false. The loop, the checks and the commits are real.\n"
+            .to_owned(),
+    });
+    let exit = super::run::run(&project, &RunOptions::default())?;
+
+    out::line(format_args!("\n{}", paint(BOLD, "Commits")));
+    for (id, subject) in actions::demo_commits(&project)? {
+        let id = paint(YELLOW, text::short_commit(&id));
+        out::line(format_args!("  {id} {}", paint(PLAIN, subject)));
+    }
+    print_next_steps(&project, &agent, &program);
+    Ok(exit)
+}
+
+fn print_next_steps(project: &Project, agent: &DemoAgent, program: &str) {
+    out::line(format_args!("\n{}", paint(BOLD, "Try next")));
+    let step = |command: String, why: &str| {
+        let line = format!("  {} {}", paint(CYAN, format_args!("{command:33}")), paint(DIM, why));
+        out::line(line.trim_end());
+    };
+    // As after `cargo run`, the commands below may not be found by name.
+    if which::which("ralph-loop").is_err() {
+        step(format!("alias ralph-loop={}", text::shell_word(program)), "");
+    }
+    step(format!("cd {}", text::shell_word(&project.root.display().to_string())), "");
+    step("ralph-loop report".into(), "# what happened, and what needs you");
+    match agent {
+        DemoAgent::Real { .. } => step("ralph-loop show US-002".into(), "# its checks and diff"),
+        DemoAgent::Replay(_) => {
+            step("ralph-loop show US-002".into(), "# the false claim, and the fix");
+            step("ralph-loop demo --agent claude".into(), "# the same plan with a real agent");
+        }
+    }
+    out::say("\nIn a project of your own, begin with `ralph-loop init`.");
+}
+
+pub(super) fn replay(worktree: &Path, is_watchable: bool) -> Result<Exit> {
+    let pace = if is_watchable { Pace::Watchable } else { Pace::Instant };
+    actions::replay(worktree, pace, |line| out::say(line))?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,1 @@
+expect 'from_roman XVI' 16
