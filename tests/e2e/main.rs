@@ -7,6 +7,10 @@ mod support;
 
 mod bad_input;
 mod demo;
+mod evidence;
+mod faults;
 mod iteration;
 mod landing;
+mod parallel;
+mod review;
 mod worker;

@@ -35,8 +35,7 @@ impl Bench<'_> {
             }
         }
 
-        let configured = self.context.settings().setup.clone();
-        let commands = configured.unwrap_or_else(|| detect::project(self.root()).setup);
+        let commands = self.setup_commands();
         let mut inputs = commands.join("\0").into_bytes();
         for name in detect::SETUP_INPUTS {
             let content = Inside(self.root()).read(name, 64 << 20)?;
@@ -57,6 +56,18 @@ impl Bench<'_> {
         }
         files::write_private(&stamp_path, stamp.as_bytes())?;
         Ok(Setup::Ran)
+    }
+
+    fn setup_commands(&self) -> Vec<String> {
+        let settings = self.context.settings();
+        let has_manifest =
+            || detect::SETUP_INPUTS.iter().any(|name| self.root().join(name).exists());
+        match &settings.setup {
+            Some(configured) => configured.clone(),
+            // All that could be set up is an environment for the checks that these replace.
+            None if settings.checks.is_some() && !has_manifest() => Vec::new(),
+            None => detect::project(self.root()).setup,
+        }
     }
 
     fn run_setup(&self, command: &str) -> Result<Option<CheckResult>> {

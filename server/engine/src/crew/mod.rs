@@ -131,6 +131,11 @@ impl Member {
         self.agent.model.as_ref().map_or(name.clone(), |model| format!("{name} ({model})"))
     }
 
+    /// What each call costs, for an agent that tells nothing to go by.
+    pub(crate) fn flat_cost(&self) -> Option<f64> {
+        self.cost_per_call.filter(|_| self.agent.metering() == Metering::Nothing)
+    }
+
     /// Fails if nothing would tell what this agent spends.
     pub(crate) fn require_metering(&self) -> Result<()> {
         let (reports, remedy) = match self.agent.metering() {

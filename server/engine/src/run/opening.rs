@@ -28,16 +28,6 @@ pub(super) fn record_start(ready: &Ready) -> Result<()> {
         (state.run.clone(), Status::new(&context.project, plan, state, false), state.iterations())
     });
 
-    // Must come before the start: from then on, a missing mark of this run's counts as lost.
-    let cleared = status.stories.iter().filter(|story| story.state != StoryState::Done);
-    for story in cleared {
-        if context
-            .with_state(|state| state.stories.get(&story.id).is_some_and(|it| it.landing.is_some()))
-        {
-            context.record(Event::Reopened { story: story.id.clone() })?;
-        }
-    }
-
     let crashed = last.as_ref().filter(|run| run.end.is_none());
     let by_default = match plan {
         Some(_) => (status.remaining().count() as u32)
@@ -116,7 +106,20 @@ fn resume(context: &Context) -> Result<Oid> {
     recover::rescue(context)?;
     let mut desk = Desk::open(context)?;
     desk.settle()?;
+    if let Ok(Some(file)) = desk.plan()? {
+        note_cleared_marks(context, &context.status(Some(&file.plan)))?;
+    }
     Ok(desk.head())
+}
+
+/// A mark that was cleared between runs reopens its story.
+fn note_cleared_marks(context: &Context, status: &Status) -> Result<()> {
+    let cleared: Vec<_> = context.with_state(|state| {
+        let has_landed = |id: &str| state.stories.get(id).is_some_and(|it| it.landing.is_some());
+        let open = status.stories.iter().filter(|story| story.state != StoryState::Done);
+        open.filter(|story| has_landed(&story.id)).map(|story| story.id.clone()).collect()
+    });
+    cleared.into_iter().try_for_each(|story| context.record(Event::Reopened { story }))
 }
 
 fn switch(ready: &Ready) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The loop itself: it asks `decide` what to do, starts attempts on threads, and waits.
 
+use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 use std::time::Duration;
@@ -28,6 +29,8 @@ const BACKSTOP: Duration = Duration::from_millis(250);
 
 /// After this many fizzles on one story, another one is tried.
 const FIZZLES_PER_STORY: u32 = 3;
+
+const CENT: f64 = 0.01;
 
 type Ending = (EndReason, String);
 
@@ -67,6 +70,7 @@ pub(super) fn run(ready: &Ready) -> Result<Ending> {
             progress: Progress::default(),
             roster: Roster::default(),
             next_attempt: first_attempt(context)?,
+            allowances: HashMap::new(),
             fizzles: (None, 0),
             failing_alone: Vec::new(),
             waiting: None,
@@ -117,6 +121,8 @@ struct Scheduler<'scope, 'env> {
     progress: Progress,
     roster: Roster,
     next_attempt: u32,
+    /// By attempt, the dollars that are set aside for it while it is under way.
+    allowances: HashMap<u32, f64>,
     /// The story on which the agent last fizzled, and how many times in a row.
     fizzles: (Option<String>, u32),
     /// The stories on which the agent fizzles although it works on others.
@@ -241,6 +247,10 @@ impl Scheduler<'_, '_> {
                 return Ok(Turn::End((EndReason::AgentUnavailable, reason)));
             }
         };
+        let budget_usd = self.budget(&history);
+        if budget_usd.is_some_and(|budget| budget < CENT) && self.progress.running > 0 {
+            return Ok(Turn::Await);
+        }
         if self.waiting.take().is_some() {
             context.record(Event::Woke)?;
         }
@@ -250,7 +260,7 @@ impl Scheduler<'_, '_> {
 
         let terms = Terms {
             attempt: self.next_attempt,
-            budget_usd: self.budget(&history),
+            budget_usd,
             is_agent_sound: task
                 .story()
                 .is_some_and(|story| self.failing_alone.contains(&story.id)),
@@ -269,6 +279,8 @@ impl Scheduler<'_, '_> {
             model: member.agent.model.clone(),
             worktree: bench.number,
         }))?;
+        let allowance = member.flat_cost().or(budget_usd);
+        self.allowances.extend(allowance.map(|allowance| (terms.attempt, allowance)));
         self.next_attempt += 1;
         self.progress.running += 1;
 
@@ -290,9 +302,16 @@ impl Scheduler<'_, '_> {
 
     /// What the next attempt may spend: its share of what the run has left, or less for its story.
     fn budget(&self, history: &History) -> Option<f64> {
-        let spent = self.context.with_state(|state| state.run_usage().cost_usd.unwrap_or(0.0));
-        let of_run =
-            self.ready.options.budget_usd.map(|it| (it.0 - spent) / self.ready.jobs as f64);
+        let committed: f64 = self.context.with_state(|state| {
+            let commitment = |attempt: &journal::Attempt| {
+                let allowance =
+                    self.allowances.get(&attempt.start.attempt).filter(|_| attempt.end.is_none());
+                attempt.usage.cost_usd.unwrap_or(0.0).max(allowance.copied().unwrap_or(0.0))
+            };
+            state.run_attempts().map(commitment).sum()
+        });
+        let free_jobs = (self.ready.jobs - self.progress.running) as f64;
+        let of_run = self.ready.options.budget_usd.map(|it| (it.0 - committed) / free_jobs);
         let of_story =
             self.context.settings().limits.story_budget_usd.map(|it| it.0 - history.spent_usd);
         of_run.into_iter().chain(of_story).reduce(f64::min)

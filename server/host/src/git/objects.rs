@@ -44,7 +44,10 @@ impl Commit {
 impl Objects {
     pub(super) fn open(common_dir: &Path) -> Result<Self> {
         configure_libgit2();
-        Ok(Self(git2::Repository::open_bare(common_dir)?))
+        match git2::Repository::open_bare(common_dir) {
+            Err(error) if error.message().contains("sha256") => Err(super::Error::Sha256),
+            opened => Ok(Self(opened?)),
+        }
     }
 
     pub fn commit(&self, id: Oid) -> Result<Commit> {

@@ -1,0 +1,11 @@
+//! What goes wrong in real loops, and the right outcome of each case.
+
+mod check_guard;
+mod claims;
+mod crashes;
+mod git_setups;
+mod in_place;
+mod limits;
+mod plan_guard;
+mod processes;
+mod user;

@@ -1,0 +1,284 @@
+//! The user keeps working while the loop does. The plainest cases are in `landing`.
+
+use serde_json::json;
+
+use crate::support::{Outcome, Project, assert_contains};
+
+/// Runs the plan, doing `meanwhile` during the agent's nth call.
+fn during_call(project: &Project, call: u32, meanwhile: impl FnOnce()) -> Outcome {
+    project.agent().on_call(call).waits_at("agent");
+    project.agent().succeeds();
+    let run = project.spawn("run");
+    project.reach("agent");
+    meanwhile();
+    project.open("agent");
+    run.finish()
+}
+
+#[test]
+fn a_conflict_with_the_users_commit_goes_back_free_of_charge_the_first_time() {
+    let project = Project::with_stories(1);
+
+    during_call(&project, 1, || {
+        project.write("US-001.txt", "mine\n");
+        project.commit("Mine");
+    })
+    .exits(0);
+
+    assert_contains(&project.prompt(2), "conflicts with newer commits in US-001.txt");
+    assert_eq!(project.story("US-001").attempts, 1);
+}
+
+#[test]
+fn work_that_fails_together_with_the_users_commit_does_not_land() {
+    let project = Project::with_stories(1).check("! [ -e mine -a -e US-001.txt ]");
+
+    during_call(&project, 1, || {
+        project.write("mine", "");
+        project.commit("Mine");
+    })
+    .exits(1)
+    .prints("it passed alone");
+
+    assert!(project.landed().is_empty());
+}
+
+#[test]
+fn edits_to_the_plan_count_from_the_next_pick_and_go_into_the_commit() {
+    let project = Project::with_stories(3);
+
+    let run = during_call(&project, 1, || {
+        project.run("done US-002").exits(0);
+        let urgent =
+            r#""userStories": [{"id": "HOT", "title": "Urgent", "priority": 0, "passes": false},"#;
+        project.edit("prd.json", r#""userStories": ["#, urgent);
+    });
+
+    assert!(!run.exits(0).stdout.contains("propos"));
+    assert_eq!(project.calls(), ["US-001", "HOT", "US-003"]);
+    assert_contains(&project.git("show HEAD~2:prd.json"), "Urgent");
+    assert_eq!(project.git("status --porcelain"), "");
+}
+
+#[test]
+fn changing_the_criteria_in_hand_keeps_that_attempt_from_completing_the_story() {
+    let project = Project::with_stories(1);
+
+    during_call(&project, 1, || project.edit("prd.json", "File 1 exists", "File 1 is sorted"))
+        .exits(0);
+
+    assert_contains(&project.prompt(2), "File 1 is sorted");
+    assert_eq!((project.landed().len(), project.story("US-001").attempts), (1, 1));
+}
+
+#[test]
+fn the_loop_waits_for_a_half_typed_plan() {
+    for check in ["true", "test ! -e US-001.txt"] {
+        let project = Project::with_stories(2).check(check).setting("limits.attempts = 1");
+        let plan = project.read("prd.json");
+        project.agent().on_call(1).waits_at("agent");
+        project.agent().succeeds();
+        let run = project.spawn("run");
+        project.reach("agent");
+        project.write("prd.json", &plan[..100]);
+        project.open("agent");
+
+        run.wait_for_output("waiting: prd.json:");
+        assert_eq!((project.read("prd.json"), project.calls().len()), (plan[..100].into(), 1));
+        project.write("prd.json", &plan);
+
+        run.finish().prints("done waiting");
+        assert_eq!(project.story("US-002").state, "done");
+    }
+}
+
+#[test]
+fn a_mark_that_a_stale_buffer_wipes_out_is_not_run_again() {
+    let project = Project::with_stories(2);
+    let stale = project.read("prd.json");
+
+    during_call(&project, 2, || project.write("prd.json", &stale))
+        .exits(0)
+        .prints("done in commit");
+
+    assert_eq!(project.calls(), ["US-001", "US-002"]);
+    project.run("run").exits(0).prints("nothing to do");
+    project.run("done US-001").exits(0);
+    assert_eq!(
+        (project.story("US-001").reason, project.story("US-001").evidence),
+        (None, Some("unchecked".into()))
+    );
+}
+
+#[test]
+fn a_story_that_is_reopened_during_a_run_is_run_again() {
+    let project = Project::with_stories(2);
+    project.agent().runs("echo $CALL > calls");
+
+    during_call(&project, 2, || drop(project.run("reopen US-001").exits(0))).exits(0);
+
+    assert_eq!(project.calls(), ["US-001", "US-002", "US-001"]);
+}
+
+#[test]
+fn a_mark_that_is_cleared_between_runs_reopens_the_story() {
+    let project = Project::with_stories(1);
+    project.agent().runs("echo $CALL > calls").claims_done();
+    project.run("run").exits(0);
+
+    project.edit("prd.json", "true", "false");
+
+    assert_eq!(
+        (project.story("US-001").state, project.story("US-001").attempts),
+        ("open".into(), 0)
+    );
+    project.run("run").exits(0);
+    assert_eq!(project.landed().len(), 2);
+}
+
+#[test]
+fn an_active_virtual_environment_does_not_lead_the_checks_to_the_checkout() {
+    let project = Project::with_stories(1)
+        .file(".gitignore", ".venv\n")
+        .file("src/app", "old\n")
+        .check(r#"[ -z "$VIRTUAL_ENV" ] && [ "$(python)" = "$(cat src/app)" ] && cmp "$PYTHONPATH/app" src/app"#)
+        .setting(r#"setup = ["mkdir -p .venv/bin; printf '#!/bin/sh\\ncat %s/src/app' \"$PWD\" > .venv/bin/python; chmod +x .venv/bin/python"]"#);
+    let root = project.root.display();
+    project.script(".venv/bin/python", &format!("cat {root}/src/app"));
+    let users = project.read(".venv/bin/python");
+    project.agent().writes("src/app").claims_done();
+
+    let binary = env!("CARGO_BIN_EXE_ralph-loop");
+    project.shell(&format!(
+        "VIRTUAL_ENV={root}/.venv PYTHONPATH={root}/src PATH={root}/.venv/bin:$PATH '{binary}' step"
+    ));
+
+    assert_eq!((project.states(), project.read(".venv/bin/python")), (vec!["done".into()], users));
+}
+
+#[test]
+fn an_ignored_file_of_the_users_is_not_overwritten() {
+    let project = Project::with_stories(1).file(".gitignore", "local.cfg\n");
+    project.write("local.cfg", "mine");
+    project.agent().runs(": > .gitignore").writes("local.cfg").claims_done();
+
+    project.run("run").exits(1).prints("uncommitted changes in local.cfg");
+
+    assert_eq!(
+        (project.read("local.cfg"), project.status()["in_the_way"].clone()),
+        ("mine".into(), json!(["local.cfg"]))
+    );
+}
+
+#[test]
+fn queued_stories_land_during_the_run_once_the_way_is_clear() {
+    let project = Project::with_stories(2);
+    project.write("US-001.txt", "in the way");
+
+    during_call(&project, 2, || {
+        assert_eq!(project.states(), ["queued", "running"]);
+        project.shell("mv US-001.txt mine; git add mine; git commit -qm Mine");
+    })
+    .exits(0);
+
+    assert_eq!(
+        project.git("log -3 --format=%s"),
+        "feat(US-002): Story 2\nfeat(US-001): Story 1\nMine"
+    );
+    assert_eq!(project.git("status --porcelain"), "");
+}
+
+#[test]
+fn a_queued_story_that_conflicts_takes_those_that_depend_on_it_back_too() {
+    let project = Project::with_stories(3).story_key("US-002", "dependsOn", json!(["US-001"]));
+    project.write("US-001.txt", "mine\n");
+    project.agent().succeeds();
+    project.run("run").exits(1);
+    project.commit("Mine");
+
+    project.run("land").exits(1);
+
+    assert_eq!(project.states(), ["open", "waiting", "done"]);
+    assert_eq!(
+        (project.read("US-001.txt"), project.git("status --porcelain")),
+        ("mine\n".into(), String::new())
+    );
+}
+
+#[test]
+fn edits_to_the_plan_while_stories_are_queued_stay() {
+    let project = Project::with_stories(2);
+    project.write("US-001.txt", "in the way");
+    project.agent().succeeds();
+    project.run("step").exits(1);
+    project.edit("prd.json", "Story 2", "Story two");
+    project.shell("rm US-001.txt");
+
+    project.run("land").exits(0);
+
+    assert_eq!(project.states(), ["done", "open"]);
+    assert_contains(&project.read("prd.json"), "Story two");
+}
+
+#[test]
+fn when_the_user_leaves_the_branch_only_its_ref_moves() {
+    let project = Project::with_stories(2).check("test ! -e broken");
+    project.agent().on_call(2).writes("broken").learns("that was wrong");
+
+    during_call(&project, 1, || drop(project.git("checkout -qb elsewhere"))).exits(0);
+
+    assert_eq!((project.git("status --porcelain"), project.landed().len()), (String::new(), 0));
+    project.git("checkout -q main");
+    assert_eq!((project.states(), project.landed().len()), (vec!["done".into(), "done".into()], 2));
+    assert_contains(&project.read("progress.txt"), "that was wrong");
+}
+
+#[test]
+fn a_merge_that_the_user_starts_meanwhile_is_not_disturbed() {
+    let project = Project::with_stories(1);
+    project.shell("git checkout -qb side; touch side; git add side; git commit -qm Side; git checkout -q main");
+
+    during_call(&project, 1, || drop(project.git("merge -q --no-ff --no-commit side")))
+        .exits(1)
+        .prints("a merge is under way");
+
+    project.git("commit -qm Merge");
+    project.run("land").exits(0);
+    assert_eq!(project.git("log -2 --format=%s --first-parent"), "feat(US-001): Story 1\nMerge");
+}
+
+#[test]
+fn a_read_only_plan_is_a_clear_stop() {
+    let project = Project::with_stories(1);
+    let plan = project.read("prd.json");
+
+    during_call(&project, 1, || drop(project.shell("chmod a-w prd.json")))
+        .refuses("read-only", "permissions");
+
+    assert_eq!((project.read("prd.json"), project.landed().len()), (plan, 0));
+    project.run("run").refuses("read-only", "permissions");
+    project.shell("chmod u+w prd.json");
+    project.run("run").exits(0);
+    assert_eq!(project.calls().len(), 1);
+}
+
+/// A limit on the size of files fails writes the way that a full disk does, and needs no root.
+#[test]
+fn a_full_disk_is_a_clear_stop_with_no_file_half_written() {
+    let project = Project::with_stories(2).file("progress.txt", &"- an old entry\n".repeat(4000));
+    project.agent().succeeds();
+    project.run("step").exits(0);
+    let binary = env!("CARGO_BIN_EXE_ralph-loop");
+    let room = project.read("progress.txt").len().div_ceil(512);
+    project.agent().runs("head -c 600 /dev/zero | tr '\\0' x > \"$SCRATCH/words\"; cat \"$SCRATCH/words\" > progress.txt");
+
+    let printed = project.shell(&format!(
+        "trap '' XFSZ; ulimit -f {room}; '{binary}' run 2>&1 || echo \"status $?\""
+    ));
+
+    assert_contains(&printed, "too large");
+    assert_contains(&printed, "status 2");
+    assert_eq!(project.git("status --porcelain"), "");
+    project.run("run").exits(0);
+    assert_eq!(project.landed().len(), 2);
+}
