@@ -1,0 +1,114 @@
+/** The words, icons and buttons for each state, so that all views agree. */
+
+import { ThemeColor, ThemeIcon } from "vscode";
+
+import type { Attempt, Job, Run, Status, Story, StoryState } from "./protocol";
+import { brief, clock, dollars, dotted, duration, spaced } from "./text";
+
+/** Commands on one story, by their names after `ralphLoop.`. */
+export type StoryAction =
+  | "stepStory"
+  | "markDone"
+  | "checkThenDone"
+  | "reopen"
+  | "accept"
+  | "reject"
+  | "steer"
+  | "split"
+  | "showProposal"
+  | "applyProposal";
+
+const UNFINISHED: StoryAction[] = ["markDone", "checkThenDone", "steer", "split"];
+
+const STATES: Record<StoryState, { icon: string; colour?: string; actions: StoryAction[] }> = {
+  open: { icon: "circle-large-outline", actions: ["stepStory", ...UNFINISHED] },
+  waiting: { icon: "watch", colour: "descriptionForeground", actions: UNFINISHED },
+  running: { icon: "sync~spin", colour: "charts.blue", actions: ["steer"] },
+  queued: { icon: "git-merge", colour: "charts.purple", actions: ["reject", "reopen"] },
+  done: { icon: "pass-filled", colour: "testing.iconPassed", actions: ["reopen"] },
+  failed: { icon: "error", colour: "testing.iconFailed", actions: ["reopen", ...UNFINISHED] },
+  blocked: { icon: "question", colour: "charts.yellow", actions: ["reopen", ...UNFINISHED] },
+  held: { icon: "warning", colour: "charts.yellow", actions: ["accept", "reject", "reopen"] },
+  deferred: { icon: "circle-slash", colour: "descriptionForeground", actions: ["markDone"] },
+};
+
+/** A later server may know more states. */
+function look(state: StoryState): (typeof STATES)[StoryState] {
+  return state in STATES ? STATES[state] : STATES.open;
+}
+
+export function icon(id: string, colour?: string): ThemeIcon {
+  return new ThemeIcon(id, colour === undefined ? undefined : new ThemeColor(colour));
+}
+
+export function storyIcon(story: Story): ThemeIcon {
+  if (story.contradiction) return icon("warning", "charts.yellow");
+  const { icon: id, colour } = look(story.state);
+  return icon(story.reviewed === false ? "pass" : id, colour);
+}
+
+/** The actions worth offering. The server decides whether one is allowed. */
+export function storyActions(story: Story): StoryAction[] {
+  const actions = [...look(story.state).actions];
+  if (story.reviewed === false) actions.push("accept");
+  if (story.state === "done" && story.commit) actions.push("reject");
+  if (story.proposal?.length) actions.push("showProposal", "applyProposal");
+  return actions;
+}
+
+export function needsUser({ state }: Story): boolean {
+  return state === "failed" || state === "blocked" || state === "held";
+}
+
+export function storyLabel({ id, title }: Story): string {
+  return brief(id === title ? id : `${id} ${title}`);
+}
+
+/** `to review · $0.42` */
+export function storySummary(story: Story, job?: Job): string {
+  return dotted(
+    story.reviewed === false ? "to review" : (job?.phase ?? story.state),
+    story.evidence === "unchecked" && "unchecked",
+    story.too_big && "too big",
+    dollars(story),
+  );
+}
+
+/** `7 of 12 done · 1 needs you · $1.20` */
+export function planSummary(status: Status): string {
+  const { done, total, needs_you } = status;
+  return dotted(
+    total > 0 && `${done} of ${total} done`,
+    needs_you > 0 && needYou(needs_you),
+    dollars(status),
+  );
+}
+
+export function needYou(count: number): string {
+  return `${count} ${count === 1 ? "needs" : "need"} you`;
+}
+
+export function attemptOutcome({ outcome }: Attempt): string {
+  return spaced(outcome ?? "running");
+}
+
+/** `48 s · $0.42` */
+export function attemptExpense({ started_at, ended_at, cost_usd, estimated }: Attempt): string {
+  return dotted(
+    ended_at && duration(Date.parse(ended_at) - Date.parse(started_at)),
+    dollars({ cost_usd, cost_estimated: estimated }),
+  );
+}
+
+/** `US-002 agent` */
+export function jobHeadline({ story, phase }: Job): string {
+  return story === null ? phase : `${brief(story, 24)} ${phase}`;
+}
+
+/** What a live run is doing: `US-002 agent, US-003 check`, `waiting until 07:00:00`. */
+export function runHeadline(run: Run): string {
+  if (run.state === "waiting") {
+    return run.wakes_at ? `waiting until ${clock(run.wakes_at)}` : "waiting";
+  }
+  return dotted(run.pausing && "pausing", run.jobs.map(jobHeadline).join(", ") || "running");
+}

@@ -1,0 +1,51 @@
+/** Shows what `ralph-loop lsp` says and forwards what the user asks. It knows no plan or loop logic. */
+
+import { type ExtensionContext, workspace } from "vscode";
+
+import { Activity } from "./activity";
+import { registerCommands } from "./commands";
+import { provideDocuments } from "./documents";
+import { showGutterMarks } from "./gutter";
+import { explainServer } from "./messages";
+import { showNotices } from "./notices";
+import { Plans } from "./plans";
+import { Review } from "./review";
+import { Server } from "./server";
+import { showStatusBar } from "./statusBar";
+import { showTree } from "./tree";
+
+let running: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const server = (running = new Server(context));
+  const plans = new Plans(server);
+  const activity = new Activity(server, plans);
+  const review = new Review(server, plans, context.extensionUri);
+  context.subscriptions.push(
+    activity,
+    review,
+    registerCommands({ server, plans, review, activity }),
+    provideDocuments(server),
+    showTree(server, plans),
+    showStatusBar(plans),
+    showGutterMarks(server, plans),
+    showNotices(plans),
+    workspace.onDidGrantWorkspaceTrust(() => start(server)),
+    workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("ralphLoop.path")) void start(server);
+    }),
+  );
+  void start(server);
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+/** Any Markdown file wakes the extension, so it complains only where Ralph is plainly in use. */
+async function start(server: Server): Promise<void> {
+  await server.restart();
+  if (server.state.kind !== "unusable") return;
+  const signs = await workspace.findFiles("**/{prd.json,ralph-loop.toml}", "**/node_modules", 1);
+  if (signs.length > 0) explainServer(server.state);
+}

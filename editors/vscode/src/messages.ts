@@ -1,0 +1,50 @@
+/** Notifications with buttons, and errors in words. */
+
+import { commands, window } from "vscode";
+import { ResponseError } from "vscode-languageclient/node";
+
+import type { Refusal } from "./protocol";
+import { NoServer, type ServerState } from "./server";
+import { brief, capitalised } from "./text";
+
+/** Each button's command, and its arguments. */
+export type Buttons = Record<string, [string, ...unknown[]]>;
+
+export function notify(
+  level: "Information" | "Warning" | "Error",
+  text: string,
+  buttons: Buttons = {},
+): void {
+  const shown = window[`show${level}Message`](brief(text, 600), ...Object.keys(buttons));
+  void shown.then((title) => {
+    const command = title === undefined ? undefined : buttons[title];
+    if (command) void commands.executeCommand(...command);
+  });
+}
+
+export function refusalOf(error: unknown): Refusal | undefined {
+  const data = error instanceof ResponseError ? (error.data as Partial<Refusal> | null) : null;
+  return data?.cause === undefined ? undefined : (data as Refusal);
+}
+
+export function explainError(error: unknown): void {
+  const refusal = refusalOf(error);
+  if (error instanceof NoServer) explainServer(error.state);
+  else if (refusal) notify("Error", `Ralph: ${refusal.cause}. ${capitalised(refusal.hint)}.`);
+  else notify("Error", `Ralph: ${error instanceof Error ? error.message : String(error)}`);
+}
+
+export function explainServer(state: ServerState): void {
+  if (state.kind === "untrusted") {
+    notify("Warning", "Ralph starts nothing until you trust this workspace.", {
+      "Manage Workspace Trust": ["workbench.trust.manage"],
+    });
+  } else if (state.kind === "unusable") {
+    notify("Error", `${state.problem} Install ralph-loop, or say where it is in the settings.`, {
+      "Open Settings": ["workbench.action.openSettings", "ralphLoop.path"],
+      "Try Again": ["ralphLoop.restart"],
+    });
+  } else {
+    notify("Error", "Ralph's language server has stopped.", { Restart: ["ralphLoop.restart"] });
+  }
+}

@@ -1,0 +1,74 @@
+/** Telling the user when a run ends or needs them. */
+
+import { type Disposable, workspace } from "vscode";
+
+import { needsUser, planSummary, runHeadline } from "./appearance";
+import { type Buttons, notify } from "./messages";
+import { planName, type Plans } from "./plans";
+import type { Status, Story } from "./protocol";
+import { dotted } from "./text";
+
+interface Notice {
+  needsUser: boolean;
+  text: string;
+  buttons: Buttons;
+}
+
+/** The ends that the user asked for. */
+const EXPECTED_ENDS = ["complete", "stepped", "paused", "stopped"];
+
+export function showNotices(plans: Plans): Disposable {
+  return plans.onDidAdvance(({ plan, before, after }) => {
+    const wanted = workspace.getConfiguration("ralphLoop").get<string>("notices");
+    const sender = plans.all.length > 1 ? `Ralph, ${planName(plan)}` : "Ralph";
+    for (const { needsUser, text, buttons } of notices(plan, before, after)) {
+      if (wanted === "all" || (wanted === "needsYou" && needsUser)) {
+        notify(needsUser ? "Warning" : "Information", `${sender}: ${text}`, buttons);
+      }
+    }
+  });
+}
+
+function notices(plan: string, before: Status, after: Status): Notice[] {
+  const { run } = after;
+  const earlier = before.run?.number === run?.number ? before.run?.state : undefined;
+  // With no run in between, the change is the user's own edit.
+  if (!run || (earlier === "ended" && run.state === "ended")) return [];
+
+  const known = new Set(before.stories.filter(needsUser).map((story) => story.id));
+  const stuck = after.stories.filter((story) => needsUser(story) && !known.has(story.id));
+  const notices = stuck.map((story) => storyNotice(plan, story));
+  if (after.in_the_way.length > 0 && before.in_the_way.length === 0) {
+    const text = `checked work cannot land until you commit or stash ${after.in_the_way.join(", ")}`;
+    notices.push({ needsUser: true, text, buttons: { Land: ["ralphLoop.land", { plan }] } });
+  }
+  if (run.state === "waiting" && earlier !== "waiting") {
+    const buttons: Buttons = { "Wake Now": ["ralphLoop.wake", { plan }] };
+    notices.push({ needsUser: false, text: dotted(runHeadline(run), run.message), buttons });
+  }
+  if (run.state === "ended") {
+    notices.push({
+      needsUser: !EXPECTED_ENDS.includes(run.reason ?? ""),
+      text: `${run.message ?? "the run ended"} (${planSummary(after)})`,
+      buttons: {
+        ...(after.needs_you + after.unreviewed > 0 && {
+          Review: ["ralphLoop.reviewNext", { plan }],
+        }),
+        Report: ["ralphLoop.report", { plan }],
+      },
+    });
+  }
+  return notices;
+}
+
+function storyNotice(plan: string, { id, state, reason }: Story): Notice {
+  const target = { plan, story: id };
+  return {
+    needsUser: true,
+    text: `${id} ${state === "failed" ? "failed" : `is ${state}`}: ${reason ?? ""}`,
+    buttons: {
+      ...(state === "blocked" && { "Answer…": ["ralphLoop.steer", target] }),
+      Review: ["ralphLoop.show", target],
+    },
+  };
+}

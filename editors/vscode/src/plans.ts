@@ -1,0 +1,81 @@
+/** What the server last said of the workspace's plans. */
+
+import { commands, EventEmitter, Uri, workspace } from "vscode";
+
+import { notifications, type Plan, requests, type Run, type Status, type Story } from "./protocol";
+import type { Server } from "./server";
+
+export class Plans {
+  private plans = new Map<string, Plan>();
+  private readonly changed = new EventEmitter<void>();
+  private readonly advanced = new EventEmitter<{ plan: string; before: Status; after: Status }>();
+
+  readonly onDidChange = this.changed.event;
+  /** Not fired for a plan's first status, which is no news. */
+  readonly onDidAdvance = this.advanced.event;
+
+  constructor(private readonly server: Server) {
+    server.onWillStart((client) => {
+      client.onNotification(notifications.plansChanged, () => server.inBackground(this.reload()));
+      client.onNotification(notifications.status, (status) => {
+        this.put({ uri: Uri.file(status.path).toString(), status, problem: null });
+        this.announce();
+      });
+    });
+    server.onDidChangeState(({ kind }) => {
+      if (kind === "ready") {
+        server.inBackground(this.reload());
+      } else {
+        this.plans.clear();
+        this.announce();
+      }
+    });
+  }
+
+  get all(): Plan[] {
+    return [...this.plans.values()].sort((a, b) => a.uri.localeCompare(b.uri));
+  }
+
+  get(uri: string | undefined): Plan | undefined {
+    return uri === undefined ? undefined : this.plans.get(canonical(uri));
+  }
+
+  story(uri: string | undefined, id: string | undefined): Story | undefined {
+    return this.get(uri)?.status?.stories.find((story) => story.id === id);
+  }
+
+  async reload(): Promise<void> {
+    const plans = await this.server.request(requests.plans, {});
+    const uris = new Set(plans.map((plan) => canonical(plan.uri)));
+    this.plans = new Map([...this.plans].filter(([uri]) => uris.has(uri)));
+    for (const plan of plans) this.put({ ...plan, uri: canonical(plan.uri) });
+    this.announce();
+  }
+
+  private put(plan: Plan): void {
+    const before = this.plans.get(plan.uri)?.status;
+    this.plans.set(plan.uri, plan);
+    if (before && plan.status) this.advanced.fire({ plan: plan.uri, before, after: plan.status });
+  }
+
+  private announce(): void {
+    const hasReviews = this.all.some(({ status }) => status?.needs_you || status?.unreviewed);
+    void commands.executeCommand("setContext", "ralphLoop.hasPlans", this.plans.size > 0);
+    void commands.executeCommand("setContext", "ralphLoop.hasReviews", hasReviews);
+    this.changed.fire();
+  }
+}
+
+/** The server and VS Code may encode the same URI differently. */
+export function canonical(uri: string): string {
+  return Uri.parse(uri).toString();
+}
+
+/** Its path in the workspace, after the folder's name if there are several. */
+export function planName(uri: string): string {
+  return workspace.asRelativePath(Uri.parse(uri));
+}
+
+export function liveRun({ status }: Plan): Run | undefined {
+  return status?.run && status.run.state !== "ended" ? status.run : undefined;
+}

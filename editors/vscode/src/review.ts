@@ -1,0 +1,136 @@
+/** Reviewing a story: its diff in the native editor, and its page beside it. */
+
+import { commands, Disposable, type Tab, Uri, ViewColumn, type WebviewPanel, window } from "vscode";
+
+import { storyActions } from "./appearance";
+import { openDiff } from "./documents";
+import { html } from "./html";
+import type { Plans } from "./plans";
+import { requests, type StoryDetails, type Target } from "./protocol";
+import type { Server } from "./server";
+import { PAGE_COMMANDS, storyPage } from "./storyPage";
+import { brief } from "./text";
+
+type Subject = Target & { plan: string; story: string };
+
+/** There is one review at a time, so that a dozen of them leave no trail of tabs. */
+export class Review {
+  private subject?: Subject;
+  private panel?: WebviewPanel;
+  private diffTitle?: string;
+  private readonly subscriptions: Disposable;
+
+  constructor(
+    private readonly server: Server,
+    private readonly plans: Plans,
+    private readonly extension: Uri,
+  ) {
+    this.subscriptions = Disposable.from(
+      window.tabGroups.onDidChangeTabs(() => this.offerActions()),
+      window.tabGroups.onDidChangeTabGroups(() => this.offerActions()),
+      plans.onDidAdvance(({ plan, before, after }) => {
+        if (plan !== this.subject?.plan) return;
+        const [was, is] = [before, after].map(({ stories }) =>
+          JSON.stringify(stories.find((story) => story.id === this.subject?.story)),
+        );
+        if (was !== is) server.inBackground(this.refresh(this.subject));
+      }),
+    );
+  }
+
+  /** The story whose diff or page is the active tab. */
+  get focused(): Target | undefined {
+    return this.panel?.active || this.isDiff(window.tabGroups.activeTabGroup.activeTab)
+      ? this.subject
+      : undefined;
+  }
+
+  isShowing({ plan, story }: Target): boolean {
+    return (
+      Boolean(this.panel?.visible) && this.subject?.plan === plan && this.subject?.story === story
+    );
+  }
+
+  async open(subject: Subject): Promise<void> {
+    const story = await this.server.request(requests.show, subject);
+    this.subject = subject;
+    const oldDiffs = window.tabGroups.all.flatMap(({ tabs }) =>
+      tabs.filter((it) => this.isDiff(it)),
+    );
+    const diff = story.diff?.files.length ? story.diff : undefined;
+    const isOfCommit = subject.attempt === undefined && story.commit !== null;
+    const version = isOfCommit ? story.commit?.slice(0, 7) : `attempt ${diff?.attempt ?? 1}`;
+    this.diffTitle = diff && `${brief(story.id, 40)}, ${version ?? ""}`;
+    if (diff && this.diffTitle) {
+      await commands.executeCommand("workbench.action.focusFirstEditorGroup");
+      await openDiff(this.diffTitle, subject.plan, diff);
+    }
+    // Only now, or the group would close with its last tab.
+    await window.tabGroups.close(
+      oldDiffs.filter((tab) => tab.group.tabs.includes(tab) && !(diff && tab.isActive)),
+      true,
+    );
+    this.panel ??= this.createPanel();
+    this.panel.reveal(ViewColumn.Two, true);
+    this.draw(subject, story);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    this.panel?.dispose();
+  }
+
+  private async refresh(subject: Subject): Promise<void> {
+    const story = await this.server.request(requests.show, subject);
+    if (subject === this.subject) this.draw(subject, story);
+  }
+
+  private createPanel(): WebviewPanel {
+    const panel = window.createWebviewPanel(
+      "ralphLoop.story",
+      "Story",
+      { viewColumn: ViewColumn.Two, preserveFocus: true },
+      {
+        enableCommandUris: PAGE_COMMANDS,
+        enableFindWidget: true,
+        localResourceRoots: [Uri.joinPath(this.extension, "media")],
+      },
+    );
+    panel.iconPath = Uri.joinPath(this.extension, "dist", "icon.png");
+    panel.onDidDispose(() => (this.panel = undefined));
+    return panel;
+  }
+
+  private draw({ plan, attempt }: Subject, story: StoryDetails): void {
+    this.offerActions();
+    if (!this.panel) return;
+    const { webview } = this.panel;
+    const style = webview.asWebviewUri(Uri.joinPath(this.extension, "media", "story.css"));
+    const policy = `default-src 'none'; style-src ${webview.cspSource}`;
+    this.panel.title = brief(story.id, 40);
+    webview.html = html`<!doctype html>
+      <html lang="en">
+        <head>
+          <meta http-equiv="Content-Security-Policy" content="${policy}" />
+          <link rel="stylesheet" href="${style.toString()}" />
+        </head>
+        <body>
+          ${storyPage(plan, story, attempt)}
+        </body>
+      </html>`.source;
+  }
+
+  /** The API has no type for this kind of tab. VS Code adds the number of files to its title. */
+  private isDiff(tab: Tab | undefined): boolean {
+    return (
+      this.diffTitle !== undefined && tab?.label.replace(/ \([^()]*\)$/, "") === this.diffTitle
+    );
+  }
+
+  /** Puts Accept and Reject into the title bar of the diff. */
+  private offerActions(): void {
+    const story = this.focused && this.plans.story(this.focused.plan, this.focused.story);
+    const actions = story ? storyActions(story).join(" ") : "";
+    void commands.executeCommand("setContext", "ralphLoop.reviewActions", actions);
+  }
+}

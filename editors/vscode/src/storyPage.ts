@@ -1,0 +1,125 @@
+/** The page beside a story's diff: what was asked for, what was checked, and each attempt. */
+
+import { attemptExpense, attemptOutcome, type StoryAction, storyActions } from "./appearance";
+import { type Fragment, type Html, html } from "./html";
+import type { Attempt, Check, Evidence, Finding, Remark, StoryDetails, Target } from "./protocol";
+import { capitalised, dollars, dotted, duration } from "./text";
+
+const BUTTONS: [StoryAction, string][] = [
+  ["accept", "Accept"],
+  ["reject", "Reject…"],
+  ["steer", "Give a Hint…"],
+  ["reopen", "Reopen"],
+  ["showProposal", "Show Proposed Plan Edits"],
+];
+
+/** The only commands that the page may link to. */
+export const PAGE_COMMANDS = ["show", ...BUTTONS.map(([name]) => name)].map(
+  (name) => `ralphLoop.${name}`,
+);
+
+const EVIDENCE: Record<Evidence, string> = {
+  marked: "only the plan says so",
+  unchecked: "unchecked: the project has no checks",
+  checked: "checked",
+  proven: "proven: its tests fail without its change",
+};
+
+export function storyPage(plan: string, story: StoryDetails, attemptNumber?: number): Html {
+  const target = { plan, story: story.id };
+  const number = attemptNumber ?? story.diff?.attempt;
+  const attempt = story.history.find((it) => it.number === number) ?? story.history.at(-1);
+  const remarks = attempt ? [...attempt.suspicions, ...attempt.remarks] : [];
+  const commit = attempt?.checked_commit?.slice(0, 7);
+  const facts = dotted(
+    capitalised(story.state),
+    story.evidence && EVIDENCE[story.evidence],
+    story.reviewed && "accepted",
+    story.commit?.slice(0, 7),
+    dollars(story),
+  );
+  const criteria = story.criteria.map((it) => html`<li>${it.text}${finding(it.finding)}</li>`);
+  const overall = story.findings?.filter((it) => it.criterion === null) ?? [];
+  return html`
+    <h1>
+      ${story.id !== story.title && html`<span class="quiet">${story.id}</span>`} ${story.title}
+    </h1>
+    <p class="quiet">${facts}</p>
+    ${callout(story)}
+    <nav>${buttons(story, target)}</nav>
+    ${story.description && html`<p class="words">${story.description}</p>`}
+    ${section("Look at this first", remarks.map(remark))}
+    ${
+      criteria.length > 0 &&
+      html`<h2>Criteria</h2>
+        <ol>
+          ${criteria}
+        </ol>`
+    }
+    ${overall.map(finding)}
+    ${section(commit ? `Checks on ${commit}` : "Checks", attempt?.checks.map(check) ?? [])}
+    ${section("Proposed plan edits", story.proposal ?? [])}
+    ${section("Done stories that depend on it", story.dependents)}
+    ${section(
+      "Attempts",
+      story.history.map((it) => attemptEntry(target, it, it === attempt)),
+    )}
+  `;
+}
+
+function link(name: string, target: Target, label: string): Html {
+  const argument = encodeURIComponent(JSON.stringify([target]));
+  return html`<a href="command:ralphLoop.${name}?${argument}" title="${label}">${label}</a>`;
+}
+
+function buttons(story: StoryDetails, target: Target): Html[] {
+  const actions = storyActions(story);
+  return BUTTONS.filter(([name]) => actions.includes(name)).map(([name, label]) =>
+    link(name, target, name === "steer" && story.state === "blocked" ? "Answer…" : label),
+  );
+}
+
+function section(title: string, items: Fragment[]): Fragment {
+  const list = items.map((item) => html`<li>${item}</li>`);
+  return (
+    items.length > 0 &&
+    html`<h2>${title}</h2>
+      <ul class="plain">
+        ${list}
+      </ul>`
+  );
+}
+
+function callout({ contradiction, reason }: StoryDetails): Fragment {
+  const text = contradiction ?? reason;
+  return text && html`<p class="callout words">${capitalised(text)}</p>`;
+}
+
+function verdict(isGood: boolean): Html {
+  return isGood
+    ? html`<span class="good" role="img" aria-label="passed">✓</span>`
+    : html`<span class="bad" role="img" aria-label="failed">✗</span>`;
+}
+
+function finding(it: Finding | null): Fragment {
+  return it && html`<div class="quiet">${verdict(it.met)} Reviewer: ${it.note}</div>`;
+}
+
+function remark({ path, line, what, excerpt }: Remark): Html {
+  const place = path && html`<code>${path}${line !== null && `:${line}`}</code>`;
+  return html`${place} ${what}${excerpt && html`<pre>${excerpt}</pre>`}`;
+}
+
+function check({ command, passed, millis, output }: Check): Html {
+  return html`${verdict(passed)} <code>${command}</code>
+    <span class="quiet">${duration(millis)}</span>${output && html`<pre>${output}</pre>`}`;
+}
+
+function attemptEntry(story: Target, attempt: Attempt, isShown: boolean): Html {
+  const label = `Attempt ${attempt.number}`;
+  const target = { ...story, attempt: attempt.number };
+  return html`${isShown ? html`<b>${label}</b>` : link("show", target, label)}
+    ${attemptOutcome(attempt)}
+    <span class="quiet">· ${dotted(attempt.model ?? attempt.agent, attemptExpense(attempt))}</span>
+    <div class="quiet words">${attempt.summary}</div>`;
+}

@@ -1,0 +1,70 @@
+/** Working out which plan and story a command means. */
+
+import { Uri, window } from "vscode";
+
+import { type StoryAction, storyActions } from "./appearance";
+import { proposalTarget } from "./documents";
+import { canonical, liveRun, type Plans } from "./plans";
+import type { Target } from "./protocol";
+import * as ask from "./questions";
+import type { Review } from "./review";
+import { Row } from "./tree";
+
+export class Targets {
+  constructor(
+    private readonly plans: Plans,
+    private readonly review: Review,
+  ) {}
+
+  /** Reads the argument from a lens, a row or a title bar. The palette gives none. */
+  named(argument: unknown): Target {
+    if (argument instanceof Row) return argument.target;
+    if (argument instanceof Uri) return proposalTarget(argument) ?? {};
+    const target: Target = typeof argument === "object" ? { ...argument } : {};
+    return target.plan === undefined ? target : { ...target, plan: canonical(target.plan) };
+  }
+
+  /** With no plan in sight, it leaves the server to find one or to say why there is none. */
+  async plan<T extends Target>(target: T): Promise<T> {
+    if (target.plan !== undefined) return target;
+    if (this.plans.all.length === 0) await this.plans.reload();
+    const { all } = this.plans;
+    const inView = this.plans.get(
+      this.inView()?.plan ?? window.activeTextEditor?.document.uri.toString(),
+    );
+    const plan = inView?.uri ?? (all.length > 1 ? await ask.whichPlan(all) : all[0]?.uri);
+    return { ...target, plan };
+  }
+
+  /** For commands on a run, which must work even while its plan is broken. */
+  async running(target: Target): Promise<Target> {
+    const live = this.plans.all.filter(liveRun);
+    if (target.plan !== undefined || live.length === 0) return target;
+    return { ...target, plan: live.length > 1 ? await ask.whichPlan(live) : live[0]?.uri };
+  }
+
+  /** Offers the stories that `action` suits, or all of them, unless one is under review. */
+  async story<T extends Target>(
+    target: T,
+    title: string,
+    action?: StoryAction,
+  ): Promise<T & { plan: string; story: string }> {
+    const inView = action && target.plan === undefined ? this.inView() : undefined;
+    const { plan, story } = await this.plan<Target>({ ...inView, ...target });
+    if (plan !== undefined && story !== undefined) return { ...target, plan, story };
+
+    const { status, problem } = this.plans.get(plan) ?? {};
+    if (plan === undefined || !status) throw new Error(problem ?? "there is no plan here.");
+    const stories = status.stories.filter((it) => !action || storyActions(it).includes(action));
+    if (stories.length === 0) throw new Error(`there is no story to ${title}.`);
+    return {
+      ...target,
+      plan,
+      story: await ask.whichStory(`Choose the story to ${title}`, stories),
+    };
+  }
+
+  inView(): Target | undefined {
+    return this.review.focused ?? proposalTarget(window.activeTextEditor?.document.uri);
+  }
+}

@@ -1,0 +1,174 @@
+/** The Ralph view: plans, their stories, and each story's attempts. */
+
+import {
+  type Command,
+  Disposable,
+  EventEmitter,
+  TreeItem,
+  TreeItemCollapsibleState,
+  Uri,
+  window,
+} from "vscode";
+
+import * as appearance from "./appearance";
+import { icon } from "./appearance";
+import { liveRun, planName, type Plans } from "./plans";
+import {
+  type Attempt,
+  type Plan,
+  requests,
+  type Status,
+  type Story,
+  type Target,
+} from "./protocol";
+import type { Server } from "./server";
+import { brief, capitalised, dollars, dotted } from "./text";
+
+const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
+
+/** A row. The commands in its menus get it as their argument. */
+export class Row extends TreeItem {
+  constructor(
+    readonly target: Target,
+    item: Partial<TreeItem>,
+    readonly children: () => Row[] | Promise<Row[]> = () => [],
+  ) {
+    super("");
+    Object.assign(this, item);
+  }
+}
+
+export function showTree(server: Server, plans: Plans): Disposable {
+  const changed = new EventEmitter<undefined>();
+  const view = window.createTreeView<Row>("ralphLoop.plans", {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getTreeItem: (row) => row,
+      getChildren: (row) => row?.children() ?? plans.all.map((plan) => planRow(server, plan)),
+    },
+  });
+
+  let shown = "";
+  const redraw = (): void => {
+    // The agent's activity changes all the time and is not in the tree. A redraw closes hovers.
+    const next = JSON.stringify(plans.all, (key, value: unknown) =>
+      key === "activity" || key === "context_percent" ? undefined : value,
+    );
+    if (next === shown) return;
+    shown = next;
+    const value = plans.all.reduce((sum, { status }) => sum + (status?.needs_you ?? 0), 0);
+    view.badge = { value, tooltip: appearance.needYou(value) };
+    changed.fire(undefined);
+  };
+  return Disposable.from(view, plans.onDidChange(redraw));
+}
+
+function command(name: string, target: Target): Command {
+  return { title: name, command: `ralphLoop.${name}`, arguments: [target] };
+}
+
+function planRow(server: Server, plan: Plan): Row {
+  const { uri, status, problem } = plan;
+  const run = liveRun(plan);
+  const actions = [
+    "plan",
+    ...(run ? [run.state === "waiting" ? "wake" : "pause", "stop"] : []),
+    // A broken plan has no status, but may well have a run.
+    ...(run ? [] : status ? ["start", "step"] : ["stop"]),
+    ...(status?.stories.some((story) => story.state === "queued") ? ["land"] : []),
+  ];
+  const forecast = dollars({ cost_usd: status?.forecast_usd, cost_estimated: true });
+  const summary = status ? appearance.planSummary(status) : "cannot be read";
+  const open = { title: "Open", command: "vscode.open", arguments: [Uri.parse(uri)] };
+  const item: Partial<TreeItem> = {
+    id: uri,
+    label: planName(uri),
+    description: summary,
+    tooltip: dotted(planName(uri), summary, forecast && `${forecast} to go`),
+    iconPath: status ? icon("checklist") : icon("error", "errorForeground"),
+    collapsibleState: Expanded,
+    contextValue: actions.join(" "),
+    command: open,
+  };
+  return new Row({ plan: uri }, item, () =>
+    status
+      ? [...runRows(uri, status), ...status.stories.map((it) => storyRow(server, uri, status, it))]
+      : [note(problem ?? "", "info", open)],
+  );
+}
+
+/** What there is to say about the run, beyond what its stories show. */
+function runRows(plan: string, { run, in_the_way }: Status): Row[] {
+  const rows: Row[] = [];
+  if (run?.state === "waiting") {
+    const text = dotted(appearance.runHeadline(run), run.message);
+    rows.push(note(text, "clock", command("log", { plan })));
+  } else if (run?.state === "running" && !run.jobs.some((job) => job.story)) {
+    rows.push(note(appearance.runHeadline(run), "sync~spin", command("log", { plan })));
+  } else if (run?.state === "ended" && run.message) {
+    rows.push(note(`Last run: ${run.message}`, "history", command("report", { plan })));
+  }
+  if (in_the_way.length > 0) {
+    rows.push(note(`To land, commit or stash ${in_the_way.join(", ")}`, "warning"));
+  }
+  return rows;
+}
+
+function note(text: string, iconId: string, onClick?: Command): Row {
+  const iconPath = icon(iconId, "descriptionForeground");
+  const description = brief(capitalised(text));
+  const accessibilityInformation = { label: description };
+  return new Row(
+    {},
+    { description, tooltip: text, iconPath, command: onClick, accessibilityInformation },
+  );
+}
+
+function storyRow(server: Server, plan: string, status: Status, story: Story): Row {
+  const target = { plan, story: story.id };
+  const job = status.run?.jobs.find((it) => it.story === story.id);
+  const summary = dotted(story.id === status.next && "next", appearance.storySummary(story, job));
+  const label = appearance.storyLabel(story);
+  const needsUser = appearance.needsUser(story);
+  // Reopening a story resets its count of attempts, but not its cost or its history.
+  const hasHistory = needsUser || story.attempts > 0 || Boolean(story.commit ?? dollars(story));
+  const actions = appearance.storyActions(story);
+  const inline = needsUser && story.state !== "held" ? ["answer", "retry"] : [];
+  const item: Partial<TreeItem> = {
+    id: JSON.stringify(target),
+    label,
+    description: summary,
+    tooltip: [label, summary, story.contradiction ?? story.reason].filter(Boolean).join("\n"),
+    accessibilityInformation: { label: `${label}, ${summary}` },
+    iconPath: appearance.storyIcon(story),
+    collapsibleState: hasHistory ? Collapsed : None,
+    contextValue: ["show", "reveal", ...actions, ...inline].join(" "),
+    command: command(hasHistory && story.state !== "running" ? "show" : "reveal", target),
+  };
+  return new Row(target, item, async () => {
+    const { history } = await server.request(requests.show, target);
+    return history.map((attempt) => attemptRow(target, attempt));
+  });
+}
+
+function attemptRow(story: Target, attempt: Attempt): Row {
+  const target = { ...story, attempt: attempt.number };
+  const label = `Attempt ${attempt.number}`;
+  const outcome = appearance.attemptOutcome(attempt);
+  const icons: Partial<Record<string, string>> = {
+    running: "sync~spin",
+    verified: "check",
+    blocked: "question",
+    held: "warning",
+    interrupted: "debug-stop",
+  };
+  return new Row(target, {
+    id: JSON.stringify(target),
+    label,
+    description: dotted(outcome, appearance.attemptExpense(attempt)),
+    tooltip: `${dotted(label, outcome, attempt.agent, attempt.model)}\n${attempt.summary}`,
+    accessibilityInformation: { label: `${label}, ${outcome}` },
+    iconPath: icon(icons[outcome] ?? "close", "descriptionForeground"),
+    command: command("show", target),
+  });
+}
