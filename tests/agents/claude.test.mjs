@@ -36,6 +36,22 @@ test("a plan of three stories ends as three checked commits", async (t) => {
   assert.match(output, /ANTHROPIC_API_KEY/, "it says who pays");
 });
 
+test("the demo runs with Claude Code, and a false claim is caught", async (t) => {
+  // The model does its work by running the demo's prepared edits, one of which is wrong.
+  const script = works(`"${process.env.RALPH_LOOP_BIN}" replay`);
+  const project = await Project.create(t, { agents, script });
+
+  await project.run(`demo --agent claude --model claude-sonnet-4-6 ${project.home}/demo`);
+
+  project.root = `${project.home}/demo`;
+  const { stories } = await project.status();
+  assert.deepEqual(
+    stories.map(({ state, attempts }) => `${state} after ${attempts}`),
+    ["done after 1", "done after 2", "done after 1"],
+  );
+  await assertSpent(project, 8);
+});
+
 test("a budget ends an attempt that would go on", async (t) => {
   const project = await Project.create(t, { agents, script: () => ({ shell: "date" }) });
 
