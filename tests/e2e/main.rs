@@ -11,6 +11,7 @@ mod evidence;
 mod faults;
 mod iteration;
 mod landing;
+mod lsp;
 mod parallel;
 mod review;
 mod worker;

@@ -148,6 +148,12 @@ pub(crate) enum Command {
         #[arg(long)]
         watchable: bool,
     },
+    /// Be a language server on standard input and output
+    Lsp {
+        /// Changes nothing; some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Be the worker that `start` detaches
     #[command(hide = true)]
     Worker { orders: String },

@@ -18,7 +18,7 @@ pub(crate) const BARE_PROMPTS: &[&str] = &["PROMPT.md", "prompt.md", "PROMPT_bui
 /// when there is nothing better.
 pub fn plans_in(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    walk(folder, "", &mut found);
+    walk(folder, "", &mut found, &mut Vec::new());
     found.retain(|(rank, _)| rank.standing != Standing::Shelved);
     found.sort();
 
@@ -34,14 +34,22 @@ pub fn plans_in(folder: &Path) -> Vec<PathBuf> {
     chosen.into_iter().map(|(_, path)| folder.join(path)).collect()
 }
 
-fn walk(root: &Path, folder: &str, found: &mut Vec<(Rank, String)>) {
+/// The folders that [`plans_in`] looks into, for whoever wants to notice a new plan.
+pub fn plan_folders(folder: &Path) -> Vec<PathBuf> {
+    let mut entered = Vec::new();
+    walk(folder, "", &mut Vec::new(), &mut entered);
+    entered
+}
+
+fn walk(root: &Path, folder: &str, found: &mut Vec<(Rank, String)>, entered: &mut Vec<PathBuf>) {
+    entered.push(root.join(folder).components().collect());
     for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
         let Ok(name) = entry.file_name().into_string() else { continue };
         let path = if folder.is_empty() { name } else { format!("{folder}/{name}") };
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             found.extend(rank(&path).filter(|_| entry.path().is_file()).map(|rank| (rank, path)));
         } else if may_hold_plans(&path) && !entry.path().join(".git").exists() {
-            walk(root, &path, found);
+            walk(root, &path, found, entered);
         }
     }
 }

@@ -31,12 +31,12 @@ mod work;
 
 pub use agents::Kind as AgentKind;
 pub use context::refuse_inside_loop;
-pub use discovery::plans_in;
+pub use discovery::{plan_folders, plans_in};
 pub use error::{Error, Result};
 pub use host::process::{Cancel, on_interrupt};
 pub use journal;
 pub use narrate::{Line, Tone, narrate};
-pub use plan_file::{PlanFile, read_text};
+pub use plan_file::{PlanFile, problem_of, read_text};
 pub use project::Project;
 pub use run::{RunOptions, RunOutcome, Start, run, start, work_detached};
 pub use status::{Monitor, Status};

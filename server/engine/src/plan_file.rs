@@ -53,13 +53,7 @@ impl PlanFile {
 
     /// Fails if the plan can be neither run nor edited.
     pub fn require_sound(self) -> Result<Self> {
-        let Some(problem) = self.plan.problem() else { return Ok(self) };
-        let name = self.path.file_name().unwrap_or_default().display();
-        let line = self.text[..problem.span.start].matches('\n').count() + 1;
-        Err(Error::new(
-            format!("{name}:{line}: {}", problem.message),
-            "mend the plan; `ralph-loop check` shows all that is wrong with it",
-        ))
+        problem_of(&self.path, &self.text, &self.plan).map_or(Ok(self), Err)
     }
 
     /// The story with this id, or with an id that only it begins with.
@@ -71,6 +65,17 @@ impl PlanFile {
             )
         })
     }
+}
+
+/// Why the plan that was parsed from `text` can be neither run nor edited, if there is a reason.
+pub fn problem_of(path: &Path, text: &str, plan: &Plan) -> Option<Error> {
+    let problem = plan.problem()?;
+    let name = path.file_name().unwrap_or_default().display();
+    let line = text[..problem.span.start].matches('\n').count() + 1;
+    Some(Error::new(
+        format!("{name}:{line}: {}", problem.message),
+        "mend the plan; `ralph-loop check` shows all that is wrong with it",
+    ))
 }
 
 /// A text file's content, however it is encoded, and how to save it again.

@@ -9,6 +9,7 @@ use plan::guard::Owner;
 use crate::discovery::{self, BARE_PROMPTS};
 use crate::error::{Error, Result};
 use crate::plan_file::PlanFile;
+use crate::prompt::source;
 use crate::settings::{self, PlanOwner, Settings};
 use crate::store::Store;
 
@@ -133,6 +134,12 @@ impl Project {
         let mut existing = usual.filter(|path| self.root.join(path).is_file());
         let chosen = self.settings.progress.as_deref().or_else(|| existing.next());
         chosen.unwrap_or(&beside[0]).trim_start_matches("./").to_owned()
+    }
+
+    /// The user's own prompts for building and planning, as far as they exist.
+    pub fn prompts(&self) -> Vec<PathBuf> {
+        let prompts = [source::building(self), source::planning(self)];
+        prompts.into_iter().flatten().map(|path| self.root.join(path)).collect()
     }
 
     pub(crate) fn plan_owner(&self) -> Owner {

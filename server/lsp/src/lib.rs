@@ -1,1 +1,35 @@
-//! Translates between the Language Server Protocol and the engine.
+//! Translates between the Language Server Protocol and the engine. It holds no plan or loop logic.
+//!
+//! The protocol loop (`server`) never blocks. It hands each message to the one thread that owns all
+//! state (`session`), and work that takes long gets a thread of its own (`commands`). Positions are
+//! byte offsets everywhere but in `from_proto` and `to_proto`. Our own messages are all in `ext`.
+
+mod capabilities;
+mod commands;
+mod editor;
+mod ext;
+mod features;
+mod from_proto;
+mod lifecycle;
+mod markdown;
+mod server;
+mod session;
+mod source;
+mod to_proto;
+
+pub use lifecycle::Ending;
+
+/// Serves one editor on standard input and output, until it says `exit` or goes away.
+pub fn serve() -> std::io::Result<Ending> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let ending = runtime.block_on(async {
+        let (service, socket) = server::service();
+        let session = service.inner().session.clone();
+        let ending = lifecycle::run(service, socket).await;
+        session.close().await;
+        ending
+    });
+    // A read of standard input cannot be interrupted, so it must not be waited for.
+    runtime.shutdown_background();
+    Ok(ending)
+}

@@ -57,6 +57,7 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
         }
         Command::Demo { folder, agent, model } => demo::demo(folder.as_deref(), agent, model),
         Command::Replay { watchable } => demo::replay(&place.folder, watchable),
+        Command::Lsp { stdio: _ } => Ok(Exit::done_if(lsp::serve()? == lsp::Ending::Orderly)),
         Command::Worker { orders } => {
             engine::work_detached(&orders, &live::cancel_on_interrupt()).map(|()| Exit::Done)
         }

@@ -58,7 +58,7 @@ fn heading(words: impl std::fmt::Display) {
 fn print_story(StoryDetails { status, description, .. }: &StoryDetails) {
     out::line(paint(BOLD, format_args!("{}: {}", status.id, status.title)));
     let state = paint(out::style_of_state(status.state), status.state);
-    out::line(format_args!("{state}  {}", paint(DIM, super::status::facts(status))));
+    out::line(format_args!("{state}  {}", paint(DIM, status.facts())));
     status.reason.iter().chain(&status.contradiction).for_each(out::say);
     if !description.trim().is_empty() && *description != status.title {
         out::say(format_args!("\n{}", description.trim()));

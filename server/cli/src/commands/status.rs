@@ -1,6 +1,6 @@
 //! `status`
 
-use engine::status::{RunStatus, StoryState, StoryStatus};
+use engine::status::{RunStatus, StoryState};
 use engine::{Project, Result, Status, text};
 
 use crate::Exit;
@@ -27,7 +27,7 @@ pub(super) fn status(project: &Project, Json { json }: Json) -> Result<Exit> {
                 paint(out::style_of_state(story.state), format_args!("{:8}", story.state)),
                 paint(BOLD, format_args!("{:id_width$}", text::one_line(&story.id, 200))),
                 paint(PLAIN, text::one_line(&story.title, 72)),
-                paint(DIM, facts(story)),
+                paint(DIM, story.facts()),
             )
             .trim_end(),
         );
@@ -37,23 +37,6 @@ pub(super) fn status(project: &Project, Json { json }: Json) -> Result<Exit> {
     }
     print_what_needs_user(&status);
     Ok(Exit::Done)
-}
-
-/// `checked · 1a2b3c4 · 2 attempts · $0.42`
-pub(super) fn facts(story: &StoryStatus) -> String {
-    let is_retried =
-        story.attempts > u32::from(matches!(story.state, StoryState::Done | StoryState::Queued));
-    let facts = [
-        story.evidence.map(|evidence| evidence.to_string()),
-        story.commit.as_deref().map(|commit| text::short_commit(commit).to_owned()),
-        is_retried.then(|| text::count(story.attempts as usize, "attempt")),
-        story.cost_usd.map(|cost| text::dollars(cost, story.cost_estimated)),
-        (story.reviewed == Some(false)).then(|| "unreviewed".to_owned()),
-        story.too_big.then(|| "too big".to_owned()),
-        (!story.proposal.is_empty()).then(|| "has a proposal".to_owned()),
-        story.reason.clone().filter(|_| story.state == StoryState::Waiting),
-    ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn print_run(run: &RunStatus) {

@@ -10,7 +10,6 @@ use crate::discovery::{self, plans_in};
 use crate::error::{Error, Result};
 use crate::plan_file::{self, read_text};
 use crate::project::Project;
-use crate::prompt::source;
 use crate::settings::{self, Settings};
 use crate::status::Status;
 
@@ -143,8 +142,7 @@ fn usual_files(folder: &Path) -> Result<Vec<PathBuf>> {
         files.push(discovery::the_plan(&root, &folder)?);
     }
     for project in files.clone().iter().filter_map(|plan| Project::open(plan).ok()) {
-        let prompts = [source::building(&project), source::planning(&project)];
-        for prompt in prompts.into_iter().flatten().map(|path| root.join(path)) {
+        for prompt in project.prompts() {
             if !files.contains(&prompt) && FileKind::of(&prompt) == FileKind::Prompt {
                 files.push(prompt);
             }

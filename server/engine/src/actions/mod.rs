@@ -2,6 +2,7 @@
 
 mod check;
 mod control;
+mod convert;
 mod demo;
 mod land;
 mod mark;
@@ -16,6 +17,7 @@ use host::process::Cancel;
 
 pub use check::{FileKind, Linted, check, check_file, lint_context, lint_prompt};
 pub use control::{pause, stop, wake};
+pub use convert::{Conversion, convert};
 pub use demo::{DemoAgent, Pace, demo, demo_commits, replay};
 pub use land::{Accepted, Landed, accept, land};
 pub use mark::{done, note_done, note_reopened, reopen, steer};

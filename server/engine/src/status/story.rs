@@ -36,6 +36,18 @@ impl StoryState {
     }
 }
 
+impl From<Mark> for StoryState {
+    /// The state of a story of which only the plan knows.
+    fn from(mark: Mark) -> Self {
+        match mark {
+            Mark::Open => Self::Open,
+            Mark::Done => Self::Done,
+            Mark::Blocked => Self::Blocked,
+            Mark::Deferred => Self::Deferred,
+        }
+    }
+}
+
 impl fmt::Display for StoryState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
@@ -90,6 +102,23 @@ pub struct Failure {
 }
 
 impl StoryStatus {
+    /// `checked · 1a2b3c4 · 2 attempts · $0.42`
+    pub fn facts(&self) -> String {
+        let is_retried =
+            self.attempts > u32::from(matches!(self.state, StoryState::Done | StoryState::Queued));
+        let facts = [
+            self.evidence.map(|evidence| evidence.to_string()),
+            self.commit.as_deref().map(|commit| text::short_commit(commit).to_owned()),
+            is_retried.then(|| text::count(self.attempts as usize, "attempt")),
+            self.cost_usd.map(|cost| text::dollars(cost, self.cost_estimated)),
+            (self.reviewed == Some(false)).then(|| "unreviewed".to_owned()),
+            self.too_big.then(|| "too big".to_owned()),
+            (!self.proposal.is_empty()).then(|| "has a proposal".to_owned()),
+            self.reason.clone().filter(|_| self.state == StoryState::Waiting),
+        ];
+        facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
     /// The command with which the user moves the story on, if it waits for them.
     pub fn next_step(&self) -> Option<String> {
         let id = text::shell_word(&self.id);
@@ -147,12 +176,7 @@ impl Judge<'_> {
         let marked = StoryStatus {
             id: story.id.clone(),
             title: story.title.clone(),
-            state: match story.mark {
-                Mark::Open => StoryState::Open,
-                Mark::Done => StoryState::Done,
-                Mark::Blocked => StoryState::Blocked,
-                Mark::Deferred => StoryState::Deferred,
-            },
+            state: story.mark.into(),
             evidence: (story.mark == Mark::Done).then_some(Evidence::Marked),
             reason: (story.mark == Mark::Blocked)
                 .then(|| "the plan marks it as blocked".to_owned()),

@@ -49,11 +49,9 @@ impl Edit {
 ///
 /// Insertions at one place keep their order. An edit that overlaps an earlier one is left out.
 pub fn apply(text: &str, edits: &[Edit]) -> String {
-    let mut ordered: Vec<&Edit> = edits.iter().collect();
-    ordered.sort_by_key(|edit| (edit.span.start, edit.span.end));
     let mut result = String::with_capacity(text.len());
     let mut at = 0;
-    for edit in ordered {
+    for edit in in_order(edits) {
         if let Some(kept) = text.get(at..edit.span.start) {
             result.push_str(kept);
             result.push_str(&edit.text);
@@ -63,8 +61,16 @@ pub fn apply(text: &str, edits: &[Edit]) -> String {
     result + &text[at..]
 }
 
+/// The edits that [`apply`] makes, from the start of the text to its end.
+pub fn in_order(edits: &[Edit]) -> impl Iterator<Item = &Edit> {
+    let mut ordered: Vec<&Edit> = edits.iter().collect();
+    ordered.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    ordered.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    ordered.into_iter()
+}
+
 /// The one edit that turns `old` into `new`, without what they share at either end.
-pub(crate) fn difference(old: &str, new: &str) -> Vec<Edit> {
+pub fn difference(old: &str, new: &str) -> Vec<Edit> {
     let same = |(a, b): &(u8, u8)| a == b;
     let start = old.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
     // Editors have no position between the halves of a CRLF.

@@ -17,7 +17,7 @@ use crate::{Edit, Finding, Format, Mark, Plan, Severity, Span, Story};
 use switches::Switches;
 
 /// What the lints need to know beyond the file.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct LintContext {
     /// The codes of the rules that are switched off.
     pub disabled: Vec<String>,

@@ -1,0 +1,71 @@
+//! What the client can do, and what we tell it that we can.
+
+use lsp_types::*;
+
+use crate::ext::{Command, InitializationOptions};
+use crate::source::Columns;
+
+/// The ways in which clients differ that matter to us.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Abilities {
+    pub(crate) columns: Columns,
+    pub(crate) shows_progress: bool,
+    pub(crate) refreshes_lenses: bool,
+    pub(crate) refreshes_hints: bool,
+    /// It can refuse an edit that was made for an older version of a buffer.
+    pub(crate) checks_versions: bool,
+    pub(crate) wants_notices: bool,
+}
+
+impl Abilities {
+    pub(crate) fn of(params: &InitializeParams) -> Self {
+        let ClientCapabilities { general, window, workspace, .. } = &params.capabilities;
+        let mut encodings = general.iter().flat_map(|it| it.position_encodings.iter().flatten());
+        let in_workspace = |has: fn(&WorkspaceClientCapabilities) -> Option<bool>| {
+            workspace.as_ref().and_then(has) == Some(true)
+        };
+        let options: InitializationOptions = (params.initialization_options.clone())
+            .and_then(|options| serde_json::from_value(options).ok())
+            .unwrap_or_default();
+        Self {
+            columns: match encodings.any(|it| *it == PositionEncodingKind::UTF8) {
+                true => Columns::Utf8,
+                false => Columns::Utf16,
+            },
+            shows_progress: window.as_ref().and_then(|it| it.work_done_progress) == Some(true),
+            refreshes_lenses: in_workspace(|it| it.code_lens.as_ref()?.refresh_support),
+            refreshes_hints: in_workspace(|it| it.inlay_hint.as_ref()?.refresh_support),
+            checks_versions: in_workspace(|it| it.workspace_edit.as_ref()?.document_changes),
+            wants_notices: options.notices != Some(false),
+        }
+    }
+}
+
+pub(crate) fn ours(abilities: Abilities) -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(match abilities.columns {
+            Columns::Utf8 => PositionEncodingKind::UTF8,
+            Columns::Utf16 => PositionEncodingKind::UTF16,
+        }),
+        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+            ..Default::default()
+        })),
+        code_action_provider: Some(CodeActionProviderCapability::Simple(true)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: Command::ALL.iter().map(|command| command.name().to_owned()).collect(),
+            ..Default::default()
+        }),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                supported: Some(true),
+                change_notifications: Some(OneOf::Left(true)),
+            }),
+            file_operations: None,
+        }),
+        ..Default::default()
+    }
+}

@@ -1,0 +1,71 @@
+//! Marking a story by hand, in the saved file or in a buffer that has other changes.
+
+use engine::{Error, Project, actions};
+use lsp_types::request::ApplyWorkspaceEdit;
+use lsp_types::{ApplyWorkspaceEditParams, MessageType};
+use plan::edit;
+
+use super::{Outcome, Refusal, Work, brief, jobs, target};
+use crate::ext::{Arguments, Command, EditedMark};
+use crate::features::View;
+use crate::session::Session;
+
+pub(super) fn set(
+    session: &Session,
+    project: Project,
+    command: Command,
+    arguments: &Arguments,
+) -> Result<Work, Refusal> {
+    let mark = if command == Command::MarkDone { EditedMark::Done } else { EditedMark::Open };
+    let path = project.plan_file();
+    let plan = &session.plans[&path];
+    let id = target::story(plan, command, arguments.story.as_deref())?;
+    let unsaved = session.document_at(&path).filter(|it| it.is_unsaved(&plan.saved));
+    let Some(view) = unsaved.and_then(|document| View::of(session, &document.uri)) else {
+        let set = if mark == EditedMark::Done { actions::done } else { actions::reopen };
+        return Ok(brief(move || set(&project, &id).map(|_| Outcome::default())));
+    };
+
+    if let Some(problem) = engine::problem_of(&path, view.text(), view.plan()) {
+        return Err(problem.into());
+    }
+    let story = (view.plan().find(&id))
+        .map_err(|error| Error::new(format!("{id}: {error}"), "check the story's id"))?;
+    let edits = match mark {
+        EditedMark::Done => edit::mark_done(view.text(), view.plan(), story),
+        EditedMark::Open => edit::reopen(view.text(), view.plan(), story),
+    };
+    let id = story.id.clone();
+    if edits.is_empty() {
+        return Ok(brief(move || record(&project, &id, mark)));
+    }
+    let (editor, handle) = (session.editor.clone(), session.handle.clone());
+    let params = ApplyWorkspaceEditParams { label: None, edit: view.edit(&edits) };
+    session.editor.request::<ApplyWorkspaceEdit>(params, move |answer| {
+        if answer.is_ok_and(|answer| answer.applied) {
+            handle
+                .tell(move |it| drop(jobs::start(it, None, move |_| record(&project, &id, mark))));
+        } else {
+            let words = format!("the editor did not take the edit to {id}\nhint: save, then retry");
+            editor.say(MessageType::ERROR, &words);
+        }
+    });
+    Ok(None)
+}
+
+/// The editor has made a code action's edit.
+pub(super) fn note(project: Project, arguments: Arguments) -> Result<Work, Refusal> {
+    let (Some(id), Some(mark)) = (arguments.story, arguments.mark) else {
+        let hint = "use the code action, or `ralphLoop.markDone`";
+        return Err(Error::new("this command only follows a code action's edit", hint).into());
+    };
+    Ok(brief(move || record(&project, &id, mark)))
+}
+
+fn record(project: &Project, id: &str, mark: EditedMark) -> engine::Result<Outcome> {
+    match mark {
+        EditedMark::Done => actions::note_done(project, id)?,
+        EditedMark::Open => actions::note_reopened(project, id)?,
+    }
+    Ok(Outcome::default())
+}

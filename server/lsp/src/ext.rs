@@ -1,0 +1,159 @@
+//! All that we add to the protocol. Editors depend on it, so it can only be added to.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use engine::status::StoryState;
+use engine::{AgentKind, Line, Status};
+use lsp_types::Url;
+use lsp_types::notification::Notification;
+use serde::{Deserialize, Serialize};
+
+/// The source of our diagnostics, the server's name, and the title of a run's progress.
+pub(crate) const NAME: &str = "ralph-loop";
+
+/// The error code of a command that would use a plan with unsaved changes.
+pub(crate) const UNSAVED: i64 = 1001;
+
+pub(crate) const PLANS: &str = "ralphLoop/plans";
+pub(crate) const MARKS: &str = "ralphLoop/marks";
+pub(crate) const HISTORY: &str = "ralphLoop/history";
+pub(crate) const SHOW: &str = "ralphLoop/show";
+pub(crate) const FILE: &str = "ralphLoop/file";
+pub(crate) const PROPOSAL: &str = "ralphLoop/proposal";
+
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct InitializationOptions {
+    /// `false` if the client tells the user itself when a run ends or a story needs them.
+    pub(crate) notices: Option<bool>,
+}
+
+macro_rules! commands {
+    ($($variant:ident = $name:literal,)*) => {
+        /// What `workspace/executeCommand` can do.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Command {
+            $($variant,)*
+        }
+
+        impl Command {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => concat!("ralphLoop.", $name),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Start = "start",
+    Step = "step",
+    Pause = "pause",
+    Stop = "stop",
+    Wake = "wake",
+    MarkDone = "markDone",
+    CheckThenDone = "checkThenDone",
+    Reopen = "reopen",
+    Edited = "edited",
+    Verify = "verify",
+    Accept = "accept",
+    Reject = "reject",
+    Steer = "steer",
+    Land = "land",
+    ApplyProposal = "applyProposal",
+    Split = "split",
+    Sign = "sign",
+    Archive = "archive",
+    Plan = "plan",
+    Init = "init",
+    Convert = "convert",
+    Show = "show",
+    Report = "report",
+    Log = "log",
+}
+
+/// The one argument of a command, and the parameters of a request. Each reads what it needs.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Arguments {
+    pub(crate) plan: Option<Url>,
+    pub(crate) story: Option<String>,
+    pub(crate) attempt: Option<usize>,
+    pub(crate) jobs: Option<NonZeroU32>,
+    pub(crate) agent: Option<AgentKind>,
+    pub(crate) model: Option<String>,
+    pub(crate) mark: Option<EditedMark>,
+    pub(crate) reason: Option<String>,
+    pub(crate) keep: bool,
+    pub(crate) text: Option<String>,
+}
+
+/// The mark that a code action's edit has given a story.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum EditedMark {
+    Done,
+    Open,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct FileParams {
+    pub(crate) plan: Option<Url>,
+    pub(crate) commit: String,
+    pub(crate) path: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct PlanEntry {
+    pub(crate) uri: Url,
+    pub(crate) status: Option<Arc<Status>>,
+    pub(crate) problem: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct StoryMark {
+    pub(crate) id: String,
+    pub(crate) line: u32,
+    pub(crate) state: StoryState,
+}
+
+/// lsp-types wants to be able to read whatever can be sent. We only ever write this.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub(crate) struct Outgoing<T>(pub(crate) T);
+
+impl<'de, T> Deserialize<'de> for Outgoing<T> {
+    fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(serde::de::Error::custom("only the server sends this"))
+    }
+}
+
+pub(crate) enum StatusChanged {}
+
+impl Notification for StatusChanged {
+    type Params = Outgoing<Arc<Status>>;
+    const METHOD: &'static str = "ralphLoop/status";
+}
+
+pub(crate) enum PlansChanged {}
+
+impl Notification for PlansChanged {
+    type Params = ();
+    const METHOD: &'static str = "ralphLoop/plansChanged";
+}
+
+pub(crate) enum Logged {}
+
+impl Notification for Logged {
+    type Params = Outgoing<LogParams>;
+    const METHOD: &'static str = "ralphLoop/log";
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct LogParams {
+    pub(crate) plan: Url,
+    pub(crate) lines: Vec<Line>,
+}

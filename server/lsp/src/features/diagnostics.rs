@@ -1,0 +1,163 @@
+//! The lints' findings, and the stories themselves, as diagnostics.
+
+use engine::status::{StoryState, StoryStatus};
+use engine::{Project, actions, settings, text};
+use lsp_types::{Diagnostic, DiagnosticSeverity as Severity};
+use plan::{Finding, Span, Story};
+
+use super::view::{View, anchor};
+use crate::session::{Document, Role, Session};
+use crate::to_proto;
+
+/// A file gets this many diagnostics of each quiet kind. Errors are never left out.
+const MOST_OF_A_KIND: usize = 100;
+/// How much of a failing check's output a diagnostic carries.
+const OUTPUT_BYTES: usize = 2000;
+
+/// `None` for a file that we keep quiet on.
+pub(crate) fn diagnostics(session: &Session, document: &Document) -> Option<Vec<Diagnostic>> {
+    let findings = findings(session, document)?;
+    let mut list = List { document, diagnostics: Vec::new(), counts: Vec::new() };
+    for Finding { span, severity, code, message, .. } in &findings {
+        list.add(span, to_proto::severity(*severity), code, || message.clone());
+    }
+    if let Some(view) = View::of(session, &document.uri) {
+        view.plan().stories.iter().for_each(|story| describe(&mut list, view, story));
+    }
+    Some(list.finish())
+}
+
+pub(super) fn findings(session: &Session, document: &Document) -> Option<Vec<Finding>> {
+    let text = &document.source.text;
+    match session.role(&document.path)? {
+        Role::Plan => Some(View::of(session, &document.uri)?.findings()),
+        Role::Prompt => Some(actions::lint_prompt(&Project::open(&document.path).ok()?, text)),
+        Role::Settings => Some(settings::lint(text)),
+        Role::ProgressLog => None,
+    }
+}
+
+struct List<'a> {
+    document: &'a Document,
+    diagnostics: Vec<Diagnostic>,
+    /// How many there would be of each quiet code.
+    counts: Vec<(&'static str, usize)>,
+}
+
+impl List<'_> {
+    fn add(
+        &mut self,
+        span: &Span,
+        severity: Severity,
+        code: &'static str,
+        message: impl FnOnce() -> String,
+    ) {
+        if severity == Severity::ERROR || self.count(code) <= MOST_OF_A_KIND {
+            let source = &self.document.source;
+            self.diagnostics.push(to_proto::diagnostic(source, span, severity, code, &message()));
+        }
+    }
+
+    fn count(&mut self, code: &'static str) -> usize {
+        let index = self.counts.iter().position(|(it, _)| *it == code).unwrap_or_else(|| {
+            self.counts.push((code, 0));
+            self.counts.len() - 1
+        });
+        self.counts[index].1 += 1;
+        self.counts[index].1
+    }
+
+    fn finish(mut self) -> Vec<Diagnostic> {
+        let capped = self.counts.iter().filter(|(_, count)| *count > MOST_OF_A_KIND);
+        let left_out: Vec<_> =
+            capped.map(|(code, count)| format!("{} {code}", count - MOST_OF_A_KIND)).collect();
+        if !left_out.is_empty() {
+            self.add(&(0..0), Severity::HINT, "capped", || {
+                format!(
+                    "not shown: {}; `ralph-loop check` and `ralph-loop status` list all",
+                    left_out.join(", ")
+                )
+            });
+        }
+        self.diagnostics
+    }
+}
+
+fn describe(list: &mut List, view: View, story: &Story) {
+    let (span, id, status) = (anchor(story), &story.id, view.status(story));
+    let why = || status.map(explanation).unwrap_or_default();
+    let mut add = |severity, code, words: &dyn Fn() -> String| {
+        list.add(&span, severity, code, || format!("{id} {}", words()));
+    };
+    match view.state(story) {
+        StoryState::Open if view.is_next(story) => {
+            add(Severity::INFORMATION, "next", &|| format!("is next{}{}", wait(view), why()));
+        }
+        StoryState::Open => add(Severity::HINT, "open", &|| format!("is open{}", why())),
+        StoryState::Waiting => add(Severity::HINT, "waiting", &|| format!("is waiting{}", why())),
+        StoryState::Running => add(Severity::INFORMATION, "running", &|| running(view, story)),
+        StoryState::Queued => {
+            add(Severity::WARNING, "queued", &|| {
+                format!("is verified, and waits to land{}", why())
+            });
+        }
+        StoryState::Failed => add(Severity::ERROR, "failed", &|| {
+            let attempts = status.map_or(0, |status| status.attempts as usize);
+            format!("failed after {}{}", text::count(attempts, "attempt"), why())
+        }),
+        StoryState::Blocked => {
+            add(Severity::WARNING, "blocked", &|| format!("is blocked{}", why()))
+        }
+        StoryState::Held => {
+            add(Severity::WARNING, "held", &|| format!("is held for your review{}", why()));
+        }
+        StoryState::Done | StoryState::Deferred => {}
+    }
+
+    let Some(status) = status else { return };
+    if status.mark_lost {
+        add(Severity::WARNING, "mark-lost", &|| {
+            format!("is {}", status.reason.as_deref().unwrap_or("done"))
+        });
+    }
+    if status.too_big {
+        add(Severity::WARNING, "too-big", &|| {
+            "filled too much of the agent's context, so it is too big for one attempt".to_owned()
+        });
+    }
+    if !status.proposal.is_empty() {
+        add(Severity::INFORMATION, "proposal", &|| {
+            format!("has a proposal for the plan:\n- {}", status.proposal.join("\n- "))
+        });
+    }
+    for finding in status.findings.iter().filter(|finding| !finding.met) {
+        let criterion = finding.criterion.and_then(|number| number.checked_sub(1));
+        let criterion = criterion.and_then(|index| story.criteria.get(index as usize));
+        let span = criterion.map_or(&span, |criterion| &criterion.span);
+        list.add(span, Severity::WARNING, "not-met", || format!("reviewer: {}", finding.note));
+    }
+}
+
+/// What follows a story's state: its reason, and the output of the check that failed.
+fn explanation(status: &StoryStatus) -> String {
+    let lead = if status.state == StoryState::Open { "; its last attempt: " } else { ": " };
+    let reason = status.reason.as_ref().map(|reason| format!("{lead}{reason}"));
+    let output = (status.failure.as_ref())
+        .map(|it| format!("\n$ {}\n{}", it.command, text::tail(&it.output, OUTPUT_BYTES)));
+    (reason.unwrap_or_default() + &output.unwrap_or_default()).trim_end().to_owned()
+}
+
+fn running(view: View, story: &Story) -> String {
+    let mut jobs = view.followed.active_run().into_iter().flat_map(|run| &run.jobs);
+    match jobs.find(|job| job.story.as_ref() == Some(&story.id)) {
+        Some(job) => format!("is running: attempt {}, {}", job.attempt.unwrap_or(1), job.phase),
+        None => "is running".to_owned(),
+    }
+}
+
+/// Why the run does not take the next story, if it is waiting.
+fn wait(view: View) -> String {
+    let run = view.followed.active_run();
+    let waiting = run.and_then(|run| Some((run.headline(), run.message.as_ref()?)));
+    waiting.map(|(until, why)| format!(", but the run is {until}: {why}")).unwrap_or_default()
+}

@@ -1,0 +1,99 @@
+//! A plan as the editor has it, with the run state of the plan as it is saved.
+
+use engine::status::{StoryState, StoryStatus};
+use lsp_types::{Range, Url, WorkspaceEdit};
+use plan::{Edit, Finding, Plan, Span, Story};
+
+use crate::session::{Document, Followed, Role, Session};
+use crate::source::Source;
+use crate::{ext, from_proto, to_proto};
+
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(super) session: &'a Session,
+    pub(super) document: &'a Document,
+    pub(super) followed: &'a Followed,
+}
+
+impl<'a> View<'a> {
+    /// `None` unless the document is open and is a plan with stories.
+    pub(crate) fn of(session: &'a Session, uri: &Url) -> Option<Self> {
+        let document = session.documents.get(uri)?;
+        let followed = session.plans.get(&document.path)?;
+        (session.role(&document.path)? == Role::Plan).then_some(Self {
+            session,
+            document,
+            followed,
+        })
+    }
+
+    pub(crate) fn source(self) -> &'a Source {
+        &self.document.source
+    }
+
+    pub(crate) fn text(self) -> &'a str {
+        &self.source().text
+    }
+
+    pub(crate) fn plan(self) -> &'a Plan {
+        self.source().plan()
+    }
+
+    pub(super) fn range(self, span: &Span) -> Range {
+        to_proto::range(self.source(), span)
+    }
+
+    pub(crate) fn edit(self, edits: &[Edit]) -> WorkspaceEdit {
+        super::code_actions::edit(self.session, self.document, edits)
+    }
+
+    pub(super) fn findings(self) -> Vec<Finding> {
+        plan::lint(self.text(), self.plan(), &self.followed.lint_context)
+    }
+
+    /// What the loop knows of a story. `None` if the user has added or marked it since saving.
+    ///
+    /// Going by the saved plan keeps a buffer that is out of date from showing marks as lost.
+    pub(super) fn status(self, story: &Story) -> Option<&'a StoryStatus> {
+        let has_same_mark = |source: &Source| {
+            source.plan().story(&story.id).is_some_and(|it| it.mark == story.mark)
+        };
+        let is_untouched = has_same_mark(&self.followed.saved)
+            || self.document.base.as_deref().is_some_and(has_same_mark);
+        self.followed.story(&story.id).filter(|_| is_untouched)
+    }
+
+    pub(super) fn state(self, story: &Story) -> StoryState {
+        self.status(story).map_or_else(|| story.mark.into(), |status| status.state)
+    }
+
+    pub(super) fn is_next(self, story: &Story) -> bool {
+        self.followed.status.next.as_ref() == Some(&story.id)
+            && self.state(story) == StoryState::Open
+    }
+}
+
+/// Where a story's diagnostics go: its title, or failing that its id or its start.
+pub(super) fn anchor(story: &Story) -> Span {
+    let title = Some(story.title_span.clone()).filter(|span| !span.is_empty());
+    title.or(story.id_span.clone()).unwrap_or(story.span.start..story.span.start)
+}
+
+pub(crate) fn marks(session: &mut Session, uri: Option<&Url>) -> Option<Vec<ext::StoryMark>> {
+    let path = match uri {
+        Some(uri) => from_proto::path(uri).ok()?,
+        None => session.choose(None).ok()?.project().plan_file(),
+    };
+    let followed = session.plans.get(&path).filter(|plan| !plan.project().is_bare())?;
+    let view = session.document_at(&path).and_then(|it| View::of(session, &it.uri));
+    let source = view.map_or(&*followed.saved, View::source);
+    let mark = |story: &Story| ext::StoryMark {
+        id: story.id.clone(),
+        line: to_proto::position(source, anchor(story).start).line,
+        state: match view {
+            Some(view) => view.state(story),
+            None => followed.story(&story.id).map_or(story.mark.into(), |it| it.state),
+        },
+    };
+    Some(source.plan().stories.iter().map(mark).collect())
+}

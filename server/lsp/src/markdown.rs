@@ -1,0 +1,124 @@
+//! Stories in Markdown. What comes from plans, agents and checks stays text.
+
+use engine::actions::{AttemptDetails, FileRole, StoryDetails};
+use engine::journal::{CheckResult, CriterionFinding};
+use engine::status::StoryStatus;
+use engine::text;
+
+/// One line that renders as itself.
+pub(crate) fn escape(words: &str) -> String {
+    let line = text::one_line(words, 2000);
+    let mut escaped = String::with_capacity(line.len());
+    let mut is_at_start = true;
+    for (at, character) in line.char_indices() {
+        let is_special = match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '|' | '$' | '#' => true,
+            '-' | '+' | '=' | '.' | ')' if is_at_start => true,
+            // A bare address would become a link.
+            ':' => line[at..].starts_with("://"),
+            _ => false,
+        };
+        escaped.extend(is_special.then_some('\\'));
+        escaped.push(character);
+        is_at_start &= character.is_ascii_digit();
+    }
+    escaped
+}
+
+pub(crate) fn code(words: &str) -> String {
+    let line = text::one_line(words, 500);
+    let ticks = "`".repeat(longest_ticks(&line) + 1);
+    let pad = if line.contains('`') { " " } else { "" };
+    format!("{ticks}{pad}{line}{pad}{ticks}")
+}
+
+pub(crate) fn block(language: &str, words: &str) -> String {
+    let words = text::plain(words);
+    let fence = "`".repeat(longest_ticks(&words).max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", words.trim_end())
+}
+
+fn longest_ticks(words: &str) -> usize {
+    words.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// A heading in bold, and items that are Markdown already. Nothing, if there are no items.
+pub(crate) fn list(heading: &str, items: impl Iterator<Item = String>) -> Option<String> {
+    let items: String = items.map(|item| format!("\n- {item}")).collect();
+    (!items.is_empty()).then(|| format!("**{heading}**\n{items}"))
+}
+
+pub(crate) fn paragraphs(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    let parts = parts.into_iter().flatten().filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// A criterion, with what the reviewer said of it.
+pub(crate) fn criterion(words: &str, finding: Option<&CriterionFinding>) -> String {
+    let Some(CriterionFinding { met, note, .. }) = finding else { return escape(words) };
+    let note = if note.is_empty() { String::new() } else { format!(" (reviewer: {note})") };
+    escape(&format!("{} {words}{note}", verdict(*met)))
+}
+
+/// Its state and facts, why it is so, and the check that failed.
+pub(crate) fn standing(story: &StoryStatus) -> String {
+    let facts = [story.state.to_string(), story.facts()];
+    let facts: Vec<_> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
+    paragraphs([
+        Some(escape(&facts.join(" · "))),
+        story.reason.as_deref().filter(|it| !story.facts().contains(it)).map(escape),
+        story.contradiction.as_ref().map(|it| escape(&format!("Marked done, but {it}"))),
+        (story.failure.as_ref()).map(|it| {
+            block("text", &format!("$ {}\n{}", it.command, text::tail(&it.output, 1500)))
+        }),
+        list("Proposed for the plan", story.proposal.iter().map(|edit| escape(edit))),
+    ])
+}
+
+/// All that `show` knows, as a page.
+pub(crate) fn review(details: &StoryDetails) -> String {
+    let StoryDetails { status, description, criteria, .. } = details;
+    let mut parts = vec![
+        Some(format!("# {}", escape(&format!("{}: {}", status.id, status.title)))),
+        Some(standing(status)),
+        (*description != status.title).then(|| escape(description)),
+        list("Criteria", criteria.iter().map(|it| criterion(&it.text, it.finding.as_ref()))),
+        list("Done stories that depend on it", details.dependents.iter().map(|id| escape(id))),
+    ];
+    parts.extend(details.history.iter().map(|it| Some(attempt(it))));
+    if let Some(diff) = &details.diff {
+        parts.push(Some(format!("## Diff of {}", text::short_commit(&diff.to))));
+        let files = diff.files.iter().filter(|file| file.role != FileRole::Record);
+        parts.extend(files.flat_map(|file| {
+            let heading = format!("### {} +{} -{}", code(&file.path), file.added, file.removed);
+            [Some(heading), Some(block("diff", &file.patch))]
+        }));
+    }
+    paragraphs(parts) + "\n"
+}
+
+fn attempt(attempt: &AttemptDetails) -> String {
+    let outcome = attempt.outcome.map_or("under way".to_owned(), |outcome| outcome.to_string());
+    let cost = attempt.usage.cost_usd.map(|cost| text::dollars(cost, attempt.usage.estimated));
+    let check = |check: &CheckResult| format!("{} {}", verdict(check.passed), code(&check.command));
+    let checks = match &attempt.checked_commit {
+        Some(commit) => format!("Checks on {}", text::short_commit(commit)),
+        None => "Checks".to_owned(),
+    };
+    paragraphs([
+        Some(format!("## Attempt {}: {outcome}", attempt.number)),
+        Some(escape(&attempt.summary)),
+        cost.map(|cost| escape(&format!("Cost: {cost}"))),
+        list("Edits that weaken the checks", attempt.suspicions.iter().map(remark)),
+        list("Look at", attempt.remarks.iter().map(remark)),
+        list(&checks, attempt.checks.iter().map(check)),
+    ])
+}
+
+fn remark(remark: &engine::journal::Remark) -> String {
+    escape(&remark.to_string())
+}
+
+fn verdict(is_good: bool) -> char {
+    if is_good { '✓' } else { '✗' }
+}

@@ -1,0 +1,173 @@
+//! The protocol loop's side. Every handler passes its message to the session before its first
+//! `await`, so the session sees messages in the order in which they were sent.
+
+use engine::{Line, Project, actions};
+use lsp_types::notification::{Notification, WorkDoneProgressCancel};
+use lsp_types::*;
+use serde_json::Value;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use crate::capabilities::{self, Abilities};
+use crate::commands::{self, Refusal};
+use crate::editor::Editor;
+use crate::ext::{self, Arguments};
+use crate::session::{Handle, Session};
+use crate::{features, to_proto};
+
+pub(crate) struct Server {
+    pub(crate) session: Handle,
+}
+
+pub(crate) fn service() -> (LspService<Server>, ClientSocket) {
+    LspService::build(|client| Server { session: Handle::spawn(Editor::new(client)) })
+        .custom_method(WorkDoneProgressCancel::METHOD, Server::cancel_progress)
+        .custom_method(ext::PLANS, Server::plans)
+        .custom_method(ext::MARKS, Server::marks)
+        .custom_method(ext::HISTORY, Server::history)
+        .custom_method(ext::SHOW, Server::show)
+        .custom_method(ext::FILE, Server::file)
+        .custom_method(ext::PROPOSAL, Server::proposal)
+        .finish()
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let abilities = Abilities::of(&params);
+        let folders: Vec<Url> = match params.workspace_folders {
+            Some(folders) if !folders.is_empty() => folders.into_iter().map(|it| it.uri).collect(),
+            _ => params.root_uri.into_iter().collect(),
+        };
+        self.session.tell(move |session| session.initialize(abilities, &folders));
+        let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+        Ok(InitializeResult {
+            capabilities: capabilities::ours(abilities),
+            server_info: Some(ServerInfo { name: ext::NAME.to_owned(), version }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.session.tell(Session::look_again);
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.session.tell(move |session| session.change_folders(&params.event));
+    }
+
+    // There is nothing to do for these two, but tower-lsp would log that they are not handled.
+    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {}
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.session.tell(move |session| session.did_open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.session.tell(move |session| session.did_change(params));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.session.tell(move |session| session.did_save(&params.text_document.uri));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session.tell(move |session| session.did_close(&params.text_document.uri));
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.session.ask(move |session| features::lenses(session, &params.text_document.uri)).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.session.ask(move |session| features::code_actions(session, &params)).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let command = (ext::Command::ALL.iter().copied().find(|it| it.name() == params.command))
+            .ok_or_else(|| Error::invalid_params(format!("no such command: {}", params.command)))?;
+        let arguments = match params.arguments.into_iter().next() {
+            None | Some(Value::Null) => Arguments::default(),
+            Some(Value::String(story)) => Arguments { story: Some(story), ..Arguments::default() },
+            Some(argument) => serde_json::from_value(argument)
+                .map_err(|error| Error::invalid_params(error.to_string()))?,
+        };
+        let work = self.try_ask(move |session| commands::prepare(session, command, arguments));
+        if let Some(work) = work.await? {
+            let outcome = blocking(work).await;
+            self.session.ask(move |session| commands::conclude(session, outcome)).await??;
+        }
+        Ok(None)
+    }
+}
+
+impl Server {
+    async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        self.session.tell(move |session| commands::cancel(session, &params.token));
+    }
+
+    async fn plans(&self, _: Value) -> Result<Vec<ext::PlanEntry>> {
+        self.session.ask(|session| session.plan_entries()).await
+    }
+
+    async fn marks(&self, arguments: Arguments) -> Result<Vec<ext::StoryMark>> {
+        let marks = move |session: &mut Session| features::marks(session, arguments.plan.as_ref());
+        Ok(self.session.ask(marks).await?.unwrap_or_default())
+    }
+
+    async fn history(&self, arguments: Arguments) -> Result<Vec<Line>> {
+        self.try_ask(move |session| {
+            Ok(session.choose(arguments.plan.as_ref())?.history.iter().cloned().collect())
+        })
+        .await
+    }
+
+    async fn show(&self, arguments: Arguments) -> Result<actions::StoryDetails> {
+        let attempt = arguments.attempt;
+        let (project, story) = self.story(ext::Command::Show, arguments).await?;
+        blocking(move || actions::show(&project, &story, attempt)).await
+    }
+
+    async fn proposal(&self, arguments: Arguments) -> Result<actions::Proposal> {
+        let (project, story) = self.story(ext::Command::ApplyProposal, arguments).await?;
+        blocking(move || actions::proposal(&project, &story)).await
+    }
+
+    async fn file(&self, params: ext::FileParams) -> Result<Option<String>> {
+        let project = self.project(params.plan).await?;
+        blocking(move || actions::file_at(&project, &params.commit, &params.path)).await
+    }
+
+    async fn project(&self, plan: Option<Url>) -> Result<Project> {
+        self.try_ask(move |session| Ok(session.choose(plan.as_ref())?.project().clone())).await
+    }
+
+    /// The story that is named, or else the one that `command` would take.
+    async fn story(&self, command: ext::Command, named: Arguments) -> Result<(Project, String)> {
+        self.try_ask(move |session| {
+            let plan = session.choose(named.plan.as_ref())?;
+            Ok((plan.project().clone(), commands::story(plan, command, named.story.as_deref())?))
+        })
+        .await
+    }
+
+    async fn try_ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Session) -> std::result::Result<T, Refusal> + Send + 'static,
+    ) -> Result<T> {
+        self.session.ask(question).await?.map_err(to_proto::error)
+    }
+}
+
+/// Calls the engine where it holds up neither the protocol nor the session.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> engine::Result<T> + Send + 'static,
+) -> Result<T> {
+    let result = tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())?;
+    result.map_err(|error| to_proto::error(error.into()))
+}

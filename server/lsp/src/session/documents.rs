@@ -1,0 +1,169 @@
+//! The files that are open in the editor.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use engine::Project;
+use engine::actions::FileKind;
+use lsp_types::notification::PublishDiagnostics;
+use lsp_types::{DidChangeTextDocumentParams, PublishDiagnosticsParams, TextDocumentItem, Url};
+use plan::discovery::{self, Standing};
+
+use super::Session;
+use super::watcher::Change;
+use crate::from_proto;
+use crate::source::Source;
+
+pub(crate) struct Document {
+    pub(crate) uri: Url,
+    pub(crate) path: PathBuf,
+    pub(crate) version: i32,
+    pub(crate) source: Rc<Source>,
+    /// The saved version that the buffer was last seen to hold. The disk may have moved on since.
+    pub(crate) base: Option<Rc<Source>>,
+    /// How much its name looks like a plan's.
+    standing: Option<Standing>,
+    /// When it was last opened or edited, by the session's clock.
+    pub(super) touched: u64,
+    pub(super) needs_diagnostics: bool,
+    /// Whether the editor holds diagnostics of ours for it.
+    pub(super) has_diagnostics: bool,
+}
+
+/// What a file is to us.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plan,
+    Prompt,
+    ProgressLog,
+    Settings,
+}
+
+impl Document {
+    /// Whether it should be followed as a plan, even if a search would not find it.
+    pub(super) fn looks_like_a_plan(&self) -> bool {
+        match self.standing {
+            Some(Standing::Live) => true,
+            Some(Standing::Weak) => self.source.plan().has_marks(),
+            Some(Standing::Shelved) | None => false,
+        }
+    }
+
+    /// Whether it may be a plan, so that it should not be dropped while it is half typed.
+    pub(super) fn has_a_plans_name(&self) -> bool {
+        self.standing.is_some_and(|standing| standing != Standing::Shelved)
+    }
+
+    /// Whether the user has changes that `saved` lacks. A buffer that is only out of date has none.
+    pub(crate) fn is_unsaved(&self, saved: &Source) -> bool {
+        let is_base = |base: &Rc<Source>| self.source.reads_as(base);
+        !self.source.reads_as(saved) && !self.base.as_ref().is_some_and(is_base)
+    }
+}
+
+impl Session {
+    pub(crate) fn did_open(
+        &mut self,
+        TextDocumentItem { uri, version, text, .. }: TextDocumentItem,
+    ) {
+        let Ok(path) = from_proto::path(&uri) else { return };
+        self.catch_up();
+        let source = self.source_of(&path, text);
+        let is_saved = self.plans.get(&path).is_some_and(|plan| source.reads_as(&plan.saved));
+        self.clock += 1;
+        let document = Document {
+            uri: uri.clone(),
+            standing: standing(&path),
+            path,
+            version,
+            base: is_saved.then(|| Rc::clone(&source)),
+            source,
+            touched: self.clock,
+            needs_diagnostics: true,
+            has_diagnostics: false,
+        };
+        self.documents.insert(uri.clone(), document);
+        self.note_touch(&uri);
+    }
+
+    pub(crate) fn did_change(&mut self, params: DidChangeTextDocumentParams) {
+        let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
+        for change in params.content_changes {
+            let old = &document.source;
+            let text = match change.range.map(|range| from_proto::span(old, range)) {
+                Some(span) => {
+                    [&old.text[..span.start], &change.text, &old.text[span.end..]].concat()
+                }
+                None => change.text,
+            };
+            document.source = Rc::new(Source::new(&document.path, text, old.columns));
+        }
+        self.clock += 1;
+        document.version = params.text_document.version;
+        document.touched = self.clock;
+        document.needs_diagnostics = true;
+        self.note_touch(&params.text_document.uri);
+    }
+
+    pub(crate) fn did_save(&mut self, uri: &Url) {
+        let Some(document) = self.documents.get_mut(uri) else { return };
+        document.base = Some(Rc::clone(&document.source));
+        let path = document.path.clone();
+        self.on_disk(&path, Change::Written);
+    }
+
+    pub(crate) fn did_close(&mut self, uri: &Url) {
+        let Some(document) = self.documents.remove(uri) else { return };
+        self.must_search |= self.plans.contains_key(&document.path);
+        if document.has_diagnostics {
+            let none = PublishDiagnosticsParams::new(document.uri, Vec::new(), None);
+            self.editor.notify::<PublishDiagnostics>(none);
+        }
+    }
+
+    pub(crate) fn document_at(&self, path: &Path) -> Option<&Document> {
+        self.documents.values().find(|document| document.path == path)
+    }
+
+    /// `None` for a file that we keep quiet on.
+    pub(crate) fn role(&self, path: &Path) -> Option<Role> {
+        if let Some(plan) = self.plans.get(path) {
+            return Some(if plan.project().is_bare() { Role::Prompt } else { Role::Plan });
+        }
+        let name = path.file_name()?.to_str()?;
+        let is_prompt = |plan: &super::Followed| plan.prompts.iter().any(|prompt| prompt == path);
+        if name == engine::settings::FILE_NAME
+            || engine::settings::user_file().is_some_and(|file| file == path)
+        {
+            Some(Role::Settings)
+        } else if self.plans.values().any(|plan| plan.progress_log == path) {
+            Some(Role::ProgressLog)
+        } else if FileKind::of(path) != FileKind::Settings && self.plans.values().any(is_prompt) {
+            Some(Role::Prompt)
+        } else {
+            None
+        }
+    }
+
+    /// Shares the saved plan's source where the text is the same, which saves parsing it twice.
+    fn source_of(&self, path: &Path, text: String) -> Rc<Source> {
+        match self.plans.get(path).filter(|plan| plan.saved.text == text) {
+            Some(plan) => Rc::clone(&plan.saved),
+            None => Rc::new(Source::new(path, text, self.abilities.columns)),
+        }
+    }
+
+    fn note_touch(&mut self, uri: &Url) {
+        let document = &self.documents[uri];
+        match self.plans.get_mut(&document.path) {
+            Some(plan) => plan.touched = document.touched,
+            None => self.must_search |= document.looks_like_a_plan(),
+        }
+    }
+}
+
+fn standing(path: &Path) -> Option<Standing> {
+    let root = Project::root_of(path.parent()?);
+    let relative = path.strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+    Some(discovery::rank(&relative)?.standing)
+}

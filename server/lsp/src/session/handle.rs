@@ -1,0 +1,91 @@
+//! The session's thread, and the way to it from any other.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use tokio::sync::oneshot;
+use tower_lsp::jsonrpc;
+
+use super::Session;
+use crate::editor::Editor;
+
+type Task = Box<dyn FnOnce(&mut Session) + Send>;
+
+/// However many messages keep coming, the editor hears from us after this many.
+const LONGEST_BURST: usize = 500;
+/// How long cancelled work may take to clear up before the server ends without it.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub(crate) struct Handle(mpsc::Sender<Task>);
+
+impl Handle {
+    pub(crate) fn spawn(editor: Editor) -> Self {
+        let (sender, tasks) = mpsc::channel();
+        let own = Self(sender.clone());
+        std::thread::spawn(move || work(Session::new(editor, own), &tasks));
+        Self(sender)
+    }
+
+    pub(crate) fn tell(&self, task: impl FnOnce(&mut Session) + Send + 'static) {
+        // The session lasts as long as the process.
+        let _ = self.0.send(Box::new(task));
+    }
+
+    /// The question joins the queue now, not when the answer is first awaited.
+    pub(crate) fn ask<T: Send + 'static, Q: FnOnce(&mut Session) -> T + Send + 'static>(
+        &self,
+        question: Q,
+    ) -> impl Future<Output = jsonrpc::Result<T>> + use<T, Q> {
+        let (reply, answer) = oneshot::channel();
+        self.tell(move |session| {
+            if !reply.is_closed() {
+                session.catch_up();
+                let _ = reply.send(question(session));
+            }
+        });
+        async { answer.await.map_err(|_| jsonrpc::Error::internal_error()) }
+    }
+
+    /// Ends what the server itself is doing. Runs have their own workers, and go on.
+    pub(crate) async fn close(&self) {
+        let closed = self.ask(|session| {
+            session.pages.remove();
+            std::mem::take(&mut session.jobs).into_iter().map(|job| job.cancel()).collect()
+        });
+        let finished = async {
+            let jobs: Vec<_> = closed.await.unwrap_or_default();
+            for job in jobs {
+                let _ = job.await;
+            }
+        };
+        let _ = tokio::time::timeout(GRACE, finished).await;
+    }
+}
+
+fn work(mut session: Session, tasks: &Receiver<Task>) {
+    let mut polled_at = Instant::now();
+    loop {
+        let patience = session.patience();
+        let first = match patience {
+            Some(patience) => tasks.recv_timeout(patience.saturating_sub(polled_at.elapsed())).ok(),
+            None => tasks.recv().ok(),
+        };
+        for task in first.into_iter().chain(tasks.try_iter().take(LONGEST_BURST)) {
+            survive(|| task(&mut session));
+        }
+        if patience.is_some_and(|patience| polled_at.elapsed() >= patience) {
+            polled_at = Instant::now();
+            session.poll();
+        }
+        survive(|| session.publish());
+    }
+}
+
+/// One feature's bug must not cost the user the stop button.
+fn survive(work: impl FnOnce()) {
+    if catch_unwind(AssertUnwindSafe(work)).is_err() {
+        tracing::error!("going on after a panic");
+    }
+}

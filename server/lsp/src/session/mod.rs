@@ -1,0 +1,122 @@
+//! All that the server knows, owned by one thread.
+//!
+//! Messages only note what has changed. When none is waiting, the session reads what is stale and
+//! tells the editor what is new, so a burst of keystrokes or of journal entries is dealt with once.
+
+mod documents;
+mod followed;
+mod handle;
+mod plans;
+mod publish;
+mod watcher;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use lsp_types::{Url, WorkspaceFoldersChangeEvent};
+
+pub(crate) use documents::{Document, Role};
+pub(crate) use followed::Followed;
+pub(crate) use handle::Handle;
+
+use self::watcher::Watcher;
+use crate::capabilities::Abilities;
+use crate::commands::{Job, Pages};
+use crate::editor::Editor;
+use crate::from_proto;
+
+/// A worker that dies writes nothing, so a live run is also looked at this often.
+const LIVE_POLL: Duration = Duration::from_millis(500);
+/// How often everything is looked at where the system refuses to watch files.
+const BLIND_POLL: Duration = Duration::from_secs(2);
+
+pub(crate) struct Session {
+    pub(crate) editor: Editor,
+    pub(crate) handle: Handle,
+    pub(crate) abilities: Abilities,
+    pub(crate) folders: Vec<Folder>,
+    pub(crate) documents: HashMap<Url, Document>,
+    pub(crate) plans: BTreeMap<PathBuf, Followed>,
+    pub(crate) jobs: Vec<Job>,
+    pub(crate) pages: Pages,
+    watcher: Watcher,
+    /// Whether to look for plans again.
+    must_search: bool,
+    /// The plans, and whether each was broken, as the editor last heard.
+    announced: Vec<(PathBuf, bool)>,
+    /// Counts the opens and edits, to tell which plan was touched last.
+    clock: u64,
+}
+
+pub(crate) struct Folder {
+    /// As the editor spells it, which may be through a link.
+    uri: Url,
+    pub(crate) path: PathBuf,
+}
+
+impl Session {
+    fn new(editor: Editor, handle: Handle) -> Self {
+        Self {
+            editor,
+            watcher: Watcher::new(handle.clone()),
+            handle,
+            abilities: Abilities::default(),
+            folders: Vec::new(),
+            documents: HashMap::new(),
+            plans: BTreeMap::new(),
+            jobs: Vec::new(),
+            pages: Pages::default(),
+            must_search: false,
+            announced: Vec::new(),
+            clock: 0,
+        }
+    }
+
+    pub(crate) fn initialize(&mut self, abilities: Abilities, folders: &[Url]) {
+        self.abilities = abilities;
+        self.folders = folders.iter().filter_map(Folder::new).collect();
+    }
+
+    pub(crate) fn change_folders(&mut self, event: &WorkspaceFoldersChangeEvent) {
+        self.folders.retain(|folder| event.removed.iter().all(|it| it.uri != folder.uri));
+        self.folders.extend(event.added.iter().filter_map(|it| Folder::new(&it.uri)));
+        self.must_search = true;
+    }
+
+    /// Takes nothing on disk to be as it was.
+    pub(crate) fn look_again(&mut self) {
+        self.must_search = true;
+        self.plans.values_mut().for_each(Followed::doubt_all);
+    }
+
+    /// A file's URI as the editor would spell it.
+    pub(crate) fn uri_of(&self, path: &Path) -> Url {
+        let through_folder = |folder: &Folder| {
+            let spelt = folder.uri.to_file_path().ok()?.join(path.strip_prefix(&folder.path).ok()?);
+            Url::from_file_path(spelt).ok()
+        };
+        (self.document_at(path).map(|document| document.uri.clone()))
+            .or_else(|| self.folders.iter().find_map(through_folder))
+            .unwrap_or_else(|| Url::from_file_path(path).expect("our paths are absolute"))
+    }
+
+    /// How long to wait for a message before looking unasked. An idle session waits for ever.
+    fn patience(&self) -> Option<Duration> {
+        let is_live = self.plans.values().any(|plan| plan.monitor.is_live());
+        is_live.then_some(LIVE_POLL).or(self.watcher.is_blind().then_some(BLIND_POLL))
+    }
+
+    fn poll(&mut self) {
+        if self.watcher.is_blind() {
+            self.look_again();
+        }
+        self.plans.values_mut().for_each(Followed::doubt_journal);
+    }
+}
+
+impl Folder {
+    fn new(uri: &Url) -> Option<Self> {
+        Some(Self { path: from_proto::path(uri).ok()?, uri: uri.clone() })
+    }
+}

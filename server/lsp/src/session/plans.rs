@@ -1,0 +1,164 @@
+//! Which plans there are, and which of them is meant.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use engine::actions::FileKind;
+use engine::{Error, Project, text};
+use lsp_types::Url;
+
+use super::watcher::Change;
+use super::{Followed, Session};
+use crate::{ext, from_proto};
+
+impl Session {
+    /// Reads whatever may have changed on disk.
+    pub(crate) fn catch_up(&mut self) {
+        // What happened in a folder before it was watched would otherwise never be heard of.
+        while std::mem::take(&mut self.must_search) {
+            let folders = self.search();
+            if self.watcher.watch(&folders) {
+                self.look_again();
+            }
+        }
+        for (path, plan) in &mut self.plans {
+            plan.catch_up(self.documents.values_mut().find(|document| document.path == *path));
+        }
+    }
+
+    /// Notes a change on disk. Nothing is read yet.
+    pub(super) fn on_disk(&mut self, path: &Path, change: Change) {
+        let folder = path.parent().unwrap_or(path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_settings = name == engine::settings::FILE_NAME
+            || engine::settings::user_file().is_some_and(|file| file == path);
+        let mut is_known = false;
+        for (file, plan) in &mut self.plans {
+            if file == path {
+                plan.doubt_file();
+                is_known = change == Change::Written;
+            } else if plan.project().store().is_some_and(|store| store.folder() == folder) {
+                plan.doubt_journal();
+                return;
+            } else if is_settings
+                || name == ".git"
+                || !name.starts_with('.')
+                    && (folder == plan.project().root || Some(folder) == file.parent())
+            {
+                plan.doubt_surroundings();
+            }
+        }
+        let has_reshaped =
+            change == Change::CameOrWent && (self.watcher.forget(path) || path.is_dir());
+        let could_be_run = plan::discovery::rank(&name).is_some()
+            || FileKind::of(path) == FileKind::Prompt
+            || name == "journal.jsonl";
+        self.must_search |= is_settings || has_reshaped || could_be_run && !is_known;
+        if change == Change::CameOrWent || is_settings {
+            // A prompt's findings depend on which files exist.
+            let prompts = self.plans.values().flat_map(|plan| &plan.prompts).collect::<Vec<_>>();
+            for document in self.documents.values_mut() {
+                document.needs_diagnostics |= prompts.contains(&&document.path);
+            }
+        }
+    }
+
+    /// The plan at `uri`. Without one: that with a live run, else the last touched, else the only.
+    pub(crate) fn choose(&mut self, uri: Option<&Url>) -> engine::Result<&Followed> {
+        let path = match uri {
+            Some(uri) => from_proto::path(uri)?,
+            None => self.obvious_plan()?,
+        };
+        if !self.plans.contains_key(&path) {
+            let project = Project::open(&path)?;
+            if !project.is_bare() && !project.has_worker() {
+                project.read_plan()?;
+            }
+            self.follow(project).is_named = true;
+            self.must_search = true;
+            self.catch_up();
+        }
+        self.plans.get(&path).ok_or_else(|| {
+            Error::new(format!("{} is gone", path.display()), "check the path, then try again")
+        })
+    }
+
+    pub(crate) fn plan_entries(&self) -> Vec<ext::PlanEntry> {
+        let entry = |(path, plan): (&PathBuf, &Followed)| ext::PlanEntry {
+            uri: self.uri_of(path),
+            status: plan.problem.is_none().then(|| plan.status.clone()),
+            problem: plan.problem.as_ref().map(|problem| text::plain(&problem.cause)),
+        };
+        self.plans.iter().map(entry).collect()
+    }
+
+    fn obvious_plan(&self) -> engine::Result<PathBuf> {
+        let claim = |plan: &Followed| (plan.active_run().is_some(), plan.touched);
+        let best = self.plans.values().map(claim).max();
+        let rivals: Vec<_> = self.plans.iter().filter(|(_, it)| Some(claim(it)) == best).collect();
+        match rivals[..] {
+            [(path, _)] => Ok(path.clone()),
+            [] => Err(Error::new(
+                "there is no plan in this workspace",
+                "open yours, or run `ralph-loop init` to start one",
+            )),
+            _ => {
+                let names: Vec<_> = rivals.iter().map(|(_, it)| &it.project().plan_path).collect();
+                let cause = format!("there are several plans here: {}", text::list(&names));
+                Err(Error::new(cause, "open the one that you mean, then try again"))
+            }
+        }
+    }
+
+    /// Brings the set of plans up to date, and gives the folders in which it could change.
+    fn search(&mut self) -> BTreeSet<PathBuf> {
+        let mut watched = BTreeSet::new();
+        let mut found = Vec::new();
+        for folder in self.folders.iter().map(|folder| &folder.path) {
+            let named = |plan: &PathBuf| Project::find(folder, Some(plan)).ok();
+            found.extend(engine::plans_in(folder).iter().filter_map(named));
+            found.extend(Project::find(folder, None));
+            watched.extend(engine::plan_folders(folder));
+            for project in Project::recorded(folder) {
+                watched.extend(project.store().map(|store| store.folder().to_owned()));
+                found.extend(project.has_worker().then_some(project));
+            }
+        }
+        let open = self.documents.values().filter(|document| document.looks_like_a_plan());
+        found.extend(open.filter_map(|document| Project::open(&document.path).ok()));
+
+        let paths: BTreeSet<PathBuf> = found.iter().map(Project::plan_file).collect();
+        let documents = &self.documents;
+        self.plans.retain(|path, plan| {
+            paths.contains(path)
+                || plan.active_run().is_some()
+                || plan.is_named && path.exists()
+                || documents.values().any(|it| it.path == *path && it.has_a_plans_name())
+        });
+        for project in found {
+            self.follow(project);
+        }
+        for (path, plan) in &self.plans {
+            watched.extend(path.parent().map(Path::to_owned));
+            watched.insert(plan.project().root.clone());
+            if let Some(store) = plan.project().store() {
+                // Until the first run there is no store, and its parents tell when it comes.
+                let existing = store.folder().ancestors().filter(|folder| folder.is_dir());
+                let count = if store.folder().is_dir() { 2 } else { 1 };
+                watched.extend(existing.take(count).map(Path::to_owned));
+            }
+        }
+        watched
+    }
+
+    fn follow(&mut self, project: Project) -> &mut Followed {
+        let path = project.plan_file();
+        let touched = self.document_at(&path).map_or(0, |document| document.touched);
+        self.plans.entry(path).or_insert_with(|| {
+            tracing::info!(plan = ?project.plan_file(), "following");
+            let mut plan = Followed::new(project, self.abilities.columns);
+            plan.touched = touched;
+            plan
+        })
+    }
+}

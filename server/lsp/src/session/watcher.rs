@@ -1,0 +1,80 @@
+//! Hearing of changes on disk. Editors differ too much in what they report to leave it to them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use notify::event::ModifyKind;
+use notify::{
+    Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode,
+    Watcher as _,
+};
+
+use super::{Handle, Session};
+
+pub(super) struct Watcher {
+    system: Option<RecommendedWatcher>,
+    folders: BTreeSet<PathBuf>,
+    has_gaps: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Change {
+    Written,
+    /// It was made, removed or renamed.
+    CameOrWent,
+}
+
+impl Watcher {
+    pub(super) fn new(session: Handle) -> Self {
+        let on_event = move |event: notify::Result<Event>| match event {
+            Ok(event) if !event.need_rescan() => session.tell(move |session| {
+                let change = match event.kind {
+                    EventKind::Modify(ModifyKind::Name(_)) => Change::CameOrWent,
+                    EventKind::Modify(_) => Change::Written,
+                    _ => Change::CameOrWent,
+                };
+                event.paths.iter().for_each(|path| session.on_disk(path, change));
+            }),
+            _ => session.tell(Session::look_again),
+        };
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let system = RecommendedWatcher::new(on_event, config)
+            .inspect_err(|error| tracing::warn!(%error, "cannot watch files; polling instead"));
+        Self { system: system.ok(), folders: BTreeSet::new(), has_gaps: false }
+    }
+
+    /// Whether changes may go unheard.
+    pub(super) fn is_blind(&self) -> bool {
+        self.system.is_none() || self.has_gaps
+    }
+
+    /// Watches exactly these folders, not recursively. Says whether any of them is new.
+    pub(super) fn watch(&mut self, wanted: &BTreeSet<PathBuf>) -> bool {
+        let Some(system) = &mut self.system else { return false };
+        for folder in self.folders.extract_if(.., |folder| !wanted.contains(folder)) {
+            let _ = system.unwatch(&folder);
+        }
+        let before = self.folders.len();
+        self.has_gaps = false;
+        for folder in wanted - &self.folders {
+            match system.watch(&folder, RecursiveMode::NonRecursive) {
+                Ok(()) => drop(self.folders.insert(folder)),
+                Err(error) => {
+                    tracing::debug!(%error, ?folder, "cannot watch");
+                    self.has_gaps |= matches!(error.kind, ErrorKind::MaxFilesWatch);
+                }
+            }
+        }
+        self.folders.len() > before
+    }
+
+    /// A watch does not pass to a new folder of the same name. Says whether there was one.
+    pub(super) fn forget(&mut self, folder: &Path) -> bool {
+        let mut was_watched = false;
+        for gone in self.folders.extract_if(.., |watched| watched.starts_with(folder)) {
+            was_watched = true;
+            let _ = self.system.as_mut().map(|system| system.unwatch(&gone));
+        }
+        was_watched
+    }
+}

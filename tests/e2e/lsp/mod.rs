@@ -1,0 +1,5 @@
+//! The language server, through the real binary over stdio.
+
+mod editor;
+
+mod runs;
