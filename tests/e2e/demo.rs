@@ -26,6 +26,7 @@ fn the_demo_needs_only_git_and_sh_and_catches_the_false_claim() {
     let outcome = project.run("demo .").exits(0).prints("a replay of prepared edits");
 
     assert_contains(&outcome.stdout, "from_roman XIV: expected 14, got 16");
+    assert_contains(&outcome.stdout, "The agent claimed US-002 in attempt 1, but");
     assert_contains(&outcome.stdout, "feat(US-003): Convert either way");
     assert_eq!(project.git("log --reverse --format=%s"), SUBJECTS);
     assert_eq!(project.git("status --porcelain"), "");

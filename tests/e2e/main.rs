@@ -12,6 +12,7 @@ mod faults;
 mod iteration;
 mod landing;
 mod lsp;
+mod manual;
 mod parallel;
 mod review;
 mod worker;

@@ -36,9 +36,11 @@ pub struct Call<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Prices {
+    /// Input that was not read from the cache.
     pub input: f64,
     /// Input that was read from the cache.
     pub cached: f64,
+    /// What the model wrote.
     pub output: f64,
 }
 

@@ -141,6 +141,14 @@ pub(crate) enum Command {
         #[arg(long, value_name = "M", requires = "agent")]
         model: Option<String>,
     },
+    /// Print a script that completes these commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages into a folder
+    #[command(hide = true)]
+    Man { folder: PathBuf },
     /// Be the demo's agent
     #[command(hide = true)]
     Replay {

@@ -3,6 +3,8 @@
 mod args;
 mod commands;
 mod live;
+#[cfg(test)]
+mod manual;
 mod out;
 
 use std::process::ExitCode;

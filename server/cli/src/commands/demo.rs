@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use engine::actions::{self, DemoAgent, Pace};
+use engine::journal::Outcome;
 use engine::{AgentKind, Project, Result, RunOptions, text};
 
 use crate::Exit;
@@ -35,6 +36,9 @@ pub(super) fn demo(
     });
     let exit = super::run::run(&project, &RunOptions::default())?;
 
+    if kind.is_none() {
+        print_false_claims(&project)?;
+    }
     out::line(format_args!("\n{}", paint(BOLD, "Commits")));
     for (id, subject) in actions::demo_commits(&project)? {
         let id = paint(YELLOW, text::short_commit(&id));
@@ -42,6 +46,22 @@ pub(super) fn demo(
     }
     print_next_steps(&project, &agent, &program);
     Ok(exit)
+}
+
+/// The replay claims every attempt, so each that failed its checks was a false claim.
+fn print_false_claims(project: &Project) -> Result<()> {
+    for attempt in project.state()?.attempts.values() {
+        if let (Some(Outcome::ChecksFailed), Some(story)) =
+            (attempt.outcome(), &attempt.start.story)
+        {
+            out::say(format_args!(
+                "\nThe agent claimed {} in attempt {}, but a check showed otherwise. That work\n\
+                 stayed off the branch, and the next attempt was told what had failed.",
+                story.id, attempt.start.number
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn print_next_steps(project: &Project, agent: &DemoAgent, program: &str) {

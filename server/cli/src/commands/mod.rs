@@ -5,6 +5,7 @@ mod demo;
 mod log;
 mod review;
 mod run;
+mod shell;
 mod show;
 mod status;
 
@@ -56,6 +57,8 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
             Ok(Exit::Done)
         }
         Command::Demo { folder, agent, model } => demo::demo(folder.as_deref(), agent, model),
+        Command::Completions { shell } => shell::completions(shell),
+        Command::Man { folder } => shell::man(&folder),
         Command::Replay { watchable } => demo::replay(&place.folder, watchable),
         Command::Lsp { stdio: _ } => Ok(Exit::done_if(lsp::serve()? == lsp::Ending::Orderly)),
         Command::Worker { orders } => {
