@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
+use engine::actions::Style;
 use engine::settings::Dollars;
 use engine::{AgentKind, RunOptions};
 
@@ -22,6 +23,19 @@ pub(crate) struct Args {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Set up a folder: repository, settings and a starter layout. Overwrites nothing
+    Init(InitFlags),
+    /// Have an agent write the plan, from your specs or from an idea
+    Plan {
+        /// Plan this idea, or the one in this file, rather than the specs
+        #[arg(long, value_name = "FILE|IDEA", allow_hyphen_values = true)]
+        from: Option<String>,
+        /// Start from nothing rather than from the plan that there is
+        #[arg(long)]
+        regenerate: bool,
+        #[command(flatten)]
+        planner: PlannerFlags,
+    },
     /// Work through the plan in the foreground, resuming where the last run left off
     Run(RunFlags),
     /// Work through the plan in the background
@@ -123,6 +137,25 @@ pub(crate) enum Command {
     },
     /// Land the stories that are verified and waiting
     Land,
+    /// Have an agent turn a story into smaller ones
+    Split {
+        /// The story's id, or a unique prefix of it
+        id: String,
+        #[command(flatten)]
+        planner: PlannerFlags,
+    },
+    /// Add a lasting instruction to the prompt
+    Sign {
+        /// What every later agent should know
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Move a finished plan and its log to archive/DATE-NAME/
+    Archive {
+        /// Do so even if it is not finished
+        #[arg(long)]
+        force: bool,
+    },
     /// Print exactly what the next agent would be told
     Prompt {
         /// The story; by default the next one
@@ -182,6 +215,33 @@ pub(crate) struct AgentFlags {
     /// The agent's model
     #[arg(long, value_name = "M")]
     pub(crate) model: Option<String>,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub(crate) struct InitFlags {
+    /// The layout: prd (a prd.json) or specs (specs/ and two prompts)
+    #[arg(long)]
+    pub(crate) style: Option<Style>,
+    #[command(flatten)]
+    pub(crate) agent: AgentFlags,
+    /// A command that must pass, in place of the detected ones; can be repeated
+    #[arg(long = "check", value_name = "COMMAND")]
+    pub(crate) checks: Vec<String>,
+    /// Ask nothing, and take what is detected
+    #[arg(short, long)]
+    pub(crate) yes: bool,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub(crate) struct PlannerFlags {
+    /// Call the agent at most this often to get a plan without errors; the default is 3
+    #[arg(long, value_name = "N")]
+    pub(crate) max_iterations: Option<NonZeroU32>,
+    #[command(flatten)]
+    pub(crate) agent: AgentFlags,
+    /// Change the plan without asking
+    #[arg(short, long)]
+    pub(crate) yes: bool,
 }
 
 #[derive(Debug, Clone, clap::Args)]

@@ -1,6 +1,7 @@
 //! Translates between the terminal and the engine. It holds no plan or loop logic.
 
 mod args;
+mod ask;
 mod commands;
 mod live;
 #[cfg(test)]

@@ -118,7 +118,7 @@ pub(crate) fn print_entry(entry: &Entry, state: &State) {
     narrate(entry, state).iter().for_each(print);
 }
 
-fn print(Line { at, tone, story, text }: &Line) {
+pub(crate) fn print(Line { at, tone, story, text }: &Line) {
     let time = text::local_time(*at);
     let story = story.as_ref().map(|id| paint(BOLD, format_args!("{id} "))).unwrap_or_default();
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));

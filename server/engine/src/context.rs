@@ -46,6 +46,8 @@ pub(crate) struct Context {
     halt: Shared<Option<(EndReason, String)>>,
     told: Shared<HashSet<String>>,
     journal: Shared<Journal>,
+    /// Gets the events in place of the journal.
+    listener: Option<Box<dyn Fn(Event) + Send + Sync>>,
 }
 
 impl Context {
@@ -72,10 +74,16 @@ impl Context {
             halt: Shared::default(),
             told: Shared::default(),
             journal: Shared::new(store.journal()?),
+            listener: None,
             project: project.clone(),
             repository,
             store,
         })
+    }
+
+    /// A context for work that is no part of a run, and so must stay out of a run's journal.
+    pub(crate) fn reporting_to(self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Box::new(listener)), ..self }
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -83,6 +91,10 @@ impl Context {
     }
 
     pub(crate) fn record(&self, event: Event) -> Result<()> {
+        if let Some(listener) = &self.listener {
+            listener(event);
+            return Ok(());
+        }
         let is_transient = event.is_transient();
         let mut journal = self.journal.get();
         let before = journal.size();

@@ -71,10 +71,20 @@ pub(crate) fn the_plan(root: &Path, folder: &Path) -> Result<PathBuf> {
         ));
     }
     let prompt = || BARE_PROMPTS.iter().map(|name| root.join(name)).find(|path| path.is_file());
+    // Beside a prompt for planning, the one for building is meant for the plan that is to come.
+    let awaits_plan = root.join("PROMPT_plan.md").is_file();
+    let prompt = || prompt().filter(|it| !(awaits_plan && it.ends_with("PROMPT_build.md")));
     plans.pop().or_else(prompt).ok_or_else(|| {
+        let start = match () {
+            () if awaits_plan => "run `ralph-loop plan` to write one",
+            () if root.join(crate::settings::FILE_NAME).is_file() => {
+                "run `ralph-loop plan --from \"an idea\"` or `ralph-loop init` to start one"
+            }
+            () => "run `ralph-loop init` to start one",
+        };
         Error::new(
             format!("there is no plan in {}", root.display()),
-            "run `ralph-loop init` to start one, or name yours with `--plan PATH`",
+            format!("{start}, or name yours with `--plan PATH`"),
         )
     })
 }

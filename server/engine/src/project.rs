@@ -176,6 +176,12 @@ impl Project {
         Ok(journal.map(Journal::into_state).unwrap_or_default())
     }
 
+    /// Makes the journal, if there is one, take whatever is in the plan's file for a new plan.
+    pub(crate) fn forget_plan(&self) -> Result<()> {
+        let has_journal = self.store().is_some_and(|store| store.journal_path().exists());
+        if has_journal { self.record(Event::PlanReplaced) } else { Ok(()) }
+    }
+
     /// Adds to the journal, where there can be one.
     pub(crate) fn record(&self, event: Event) -> Result<()> {
         let Some(store) = self.store() else { return Ok(()) };

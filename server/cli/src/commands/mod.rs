@@ -2,7 +2,9 @@
 
 mod check;
 mod demo;
+mod init;
 mod log;
+mod planning;
 mod review;
 mod run;
 mod shell;
@@ -25,6 +27,13 @@ struct Place {
 pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
     let place = Place { folder: std::env::current_dir()?, plan };
     match command {
+        Command::Init(flags) => init::init(&place.folder, flags),
+        Command::Plan { from, regenerate, planner } => {
+            planning::plan(&place, from, regenerate, &planner)
+        }
+        Command::Split { id, planner } => planning::split(&place.project()?, &id, &planner),
+        Command::Sign { text } => planning::sign(&place, &text),
+        Command::Archive { force } => planning::archive(&place.project()?, force),
         Command::Run(flags) => run::run(&place.project()?, &flags.into()),
         Command::Step(flags) => {
             run::run(&place.project()?, &RunOptions { step: true, ..flags.into() })

@@ -16,6 +16,7 @@ pub(super) fn run(project: &Project, options: &RunOptions) -> Result<Exit> {
         RunOutcome::Ended { is_job_done, .. } => is_job_done,
         RunOutcome::NothingToDo(message) => {
             out::say(format_args!("nothing to do: {message}"));
+            Status::read(project).iter().for_each(super::planning::offer_next_plan);
             return Ok(Exit::Done);
         }
         RunOutcome::AlreadyRunning if options.step => {

@@ -77,4 +77,6 @@ pub(super) fn print_what_needs_user(status: &Status) {
         out::line(format_args!("\n{heading} {}", paint(PLAIN, reason)));
         out::hint(next_step);
     }
+    super::planning::offer_splits(status);
+    super::planning::offer_next_plan(status);
 }

@@ -1,32 +1,40 @@
 //! The things that a user can do besides starting a run. Each works whether or not one is going.
 
+mod archive;
 mod check;
 mod control;
 mod convert;
 mod demo;
+mod init;
 mod land;
 mod mark;
+mod planning;
 mod preview;
 mod proposal;
 mod reject;
 mod show;
+mod sign;
 mod verify;
 
 use host::git::{Head, branch_ref};
 use host::process::Cancel;
 
+pub use archive::{Archived, archive};
 pub use check::{FileKind, Linted, check, check_file, lint_context, lint_prompt};
 pub use control::{pause, stop, wake};
 pub use convert::{Conversion, convert};
 pub use demo::{DemoAgent, Pace, demo, demo_commits, replay};
+pub use init::{InitOptions, Initialized, Style, Survey, init, survey};
 pub use land::{Accepted, Landed, accept, land};
 pub use mark::{done, note_done, note_reopened, reopen, steer};
+pub use planning::{Draft, PlanOptions, PlannerOptions, SavedPlan, plan, split};
 pub use preview::prompt;
 pub use proposal::{Proposal, apply_proposal, proposal};
 pub use reject::{Rejected, dependents, reject};
 pub use show::{
     AttemptDetails, CriterionDetails, Diff, DiffFile, FileRole, StoryDetails, file_at, show,
 };
+pub use sign::{Signed, project_to_sign, sign};
 pub use verify::{Verification, check_then_done, verify};
 
 use crate::context::Context;

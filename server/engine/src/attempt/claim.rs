@@ -9,14 +9,14 @@ use crate::text;
 const COMPLETE: &str = "<promise>COMPLETE</promise>";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Claim {
+pub(crate) enum Claim {
     None,
     Done,
     Blocked(String),
 }
 
 /// `phrases` are more last lines that mean done.
-pub(super) fn in_message(message: &str, phrases: &[&str]) -> Claim {
+pub(crate) fn in_message(message: &str, phrases: &[&str]) -> Claim {
     let Some(line) = last_line(message) else { return Claim::None };
     let blocked =
         line.strip_prefix("<promise>BLOCKED").and_then(|rest| rest.strip_suffix("</promise>"));

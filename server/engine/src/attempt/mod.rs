@@ -2,7 +2,7 @@
 //!
 //! This file does the steps. What follows from each is decided in `verdict`.
 
-mod claim;
+pub(crate) mod claim;
 mod inspection;
 mod proof;
 mod reviewer;

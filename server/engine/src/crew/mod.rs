@@ -79,6 +79,13 @@ impl Crew {
         std::iter::once(settings.clone()).chain(fallbacks).map(escalated).collect()
     }
 
+    /// The agent for `plan` and `split`.
+    pub(crate) fn planner(&self) -> Member {
+        let own = self.settings.planner.clone().unwrap_or_default();
+        let own = AgentSettings { kind: own.kind(), ..own };
+        Member::new(&self.settings.agent.refined(&own).refined(&self.flags))
+    }
+
     pub(crate) fn reviewer(&self) -> Option<Member> {
         let own = self.settings.reviewer.as_ref()?;
         Some(Member::new(

@@ -1,18 +1,21 @@
 //! What an agent is told. However long the plan and the log grow, it stays short.
 
 mod history;
+pub(crate) mod planning;
 pub(crate) mod source;
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use plan::guard::Owner;
 use plan::{Format, Plan, Story};
 
 pub(crate) use history::History;
 
-use crate::bench::{Handout, readable_folders};
+use crate::bench::{Handout, lenient_text, readable_folders};
 use crate::context::Context;
 use crate::loop_files::{NOTES, SIGNS};
+use crate::project::Project;
 use crate::text;
 
 const MEMORY_BYTES: usize = 6000;
@@ -51,8 +54,9 @@ pub(crate) struct Briefing<'a> {
 
 impl Briefing<'_> {
     pub(crate) fn render(&self) -> String {
-        let own = source::building(&self.context.project).map(|path| self.handout.text(&path));
-        let sections = [
+        let project = &self.context.project;
+        let own = source::building(project).map(|path| own_prompt(project, self.handout, &path));
+        joined(&[
             own.clone().unwrap_or_else(|| self.opening()),
             own.as_ref().map(|_| self.frame()).unwrap_or_default(),
             self.assignment(),
@@ -62,9 +66,7 @@ impl Briefing<'_> {
             own.as_ref().map_or_else(|| self.rules(), |_| String::new()),
             self.signs(),
             self.ending(),
-        ];
-        let sections = sections.iter().map(|section| section.trim()).filter(|it| !it.is_empty());
-        sections.collect::<Vec<_>>().join("\n\n") + "\n"
+        ])
     }
 
     fn opening(&self) -> String {
@@ -111,10 +113,7 @@ impl Briefing<'_> {
                 }
             }
         }
-        for folder in readable_folders(&self.context.project) {
-            let _ = write!(text, "\nYou may read, but not change, `{}`.", folder.display());
-        }
-        text
+        text + &readable(&self.context.project)
     }
 
     fn checks(&self) -> String {
@@ -205,6 +204,23 @@ impl Briefing<'_> {
              `<promise>BLOCKED: your reason or question</promise>` instead."
         )
     }
+}
+
+fn joined(sections: &[String]) -> String {
+    let sections = sections.iter().map(|section| section.trim()).filter(|it| !it.is_empty());
+    sections.collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+/// The text of one of the user's prompts. One that is a link is not handed out, but counts too.
+fn own_prompt(project: &Project, handout: &Handout, path: &str) -> String {
+    let linked = || std::fs::read(project.root.join(path)).unwrap_or_default();
+    handout.get(path).map_or_else(|| lenient_text(&linked()), lenient_text)
+}
+
+fn readable(project: &Project) -> String {
+    let line =
+        |folder: &PathBuf| format!("\nYou may read, but not change, `{}`.", folder.display());
+    readable_folders(project).iter().map(line).collect()
 }
 
 /// A story in Markdown, with its criteria numbered.

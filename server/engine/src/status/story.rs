@@ -124,7 +124,9 @@ impl StoryStatus {
         let id = text::shell_word(&self.id);
         Some(match self.state {
             StoryState::Failed => {
-                format!("see `ralph-loop show {id}`, then `ralph-loop reopen {id}`")
+                format!(
+                    "see `ralph-loop show {id}`, then `ralph-loop reopen {id}` or `ralph-loop split {id}`"
+                )
             }
             StoryState::Blocked => format!("answer with `ralph-loop steer --story {id} \"…\"`"),
             StoryState::Held => format!(

@@ -1,0 +1,85 @@
+//! `init`
+
+use std::path::Path;
+
+use engine::actions::{self, InitOptions, Initialized, Style};
+use engine::{AgentKind, Cancel, Result, text};
+
+use crate::args::InitFlags;
+use crate::out::{self, BOLD, DIM, GREEN, PLAIN, YELLOW, paint};
+use crate::{Exit, ask};
+
+pub(super) fn init(folder: &Path, flags: InitFlags) -> Result<Exit> {
+    let mut options = InitOptions {
+        style: flags.style,
+        agent: flags.agent.agent,
+        model: flags.agent.model,
+        checks: (!flags.checks.is_empty()).then_some(flags.checks),
+    };
+    if ask::is_possible() && !flags.yes {
+        interview(folder, &mut options)?;
+    }
+    report(&actions::init(folder, &options)?);
+    Ok(Exit::Done)
+}
+
+/// Asks what the flags leave open and the project has not settled.
+fn interview(folder: &Path, options: &mut InitOptions) -> Result<()> {
+    let (survey, cancel) = (actions::survey(folder)?, &Cancel::default());
+    out::say(format_args!(
+        "Setting up {}. Enter takes what is in brackets.\n",
+        survey.root.display()
+    ));
+    if let (None, Some(likely)) = (options.style, survey.style) {
+        out::say("  prd    a prd.json of stories, written by you or from an idea");
+        out::say("  specs  you write specs/ and tune two prompts, and an agent keeps the plan");
+        let likely = if likely == Style::Prd { "prd" } else { "specs" };
+        options.style = Some(ask::until_valid("Style", likely, cancel, str::parse)?);
+    }
+    if !survey.has_settings && options.agent.is_none() {
+        const LATER: &str = "later";
+        let found = survey.agent.map_or(LATER, AgentKind::name);
+        options.agent = ask::until_valid("Agent", found, cancel, |answer| {
+            (answer != LATER).then(|| answer.parse().map_err(|it| format!("{it}"))).transpose()
+        })?;
+    }
+    if !survey.has_settings && options.checks.is_none() {
+        let found = Some(survey.checks.join(" && ")).filter(|it| !it.is_empty());
+        let found = found.unwrap_or_else(|| "detect later".to_owned());
+        options.checks = ask::until_valid("Command that must pass", &found, cancel, |answer| {
+            Ok((answer != found).then(|| vec![answer.to_owned()]))
+        })?;
+    }
+    out::say("");
+    Ok(())
+}
+
+fn report(done: &Initialized) {
+    let row = |style, label: &str, words: &str| {
+        out::line(format_args!(
+            "{} {}",
+            paint(style, format_args!("{label:>9}")),
+            paint(PLAIN, words)
+        ));
+    };
+    if done.made_repository {
+        row(GREEN, "created", &format!("a git repository in {}", done.root.display()));
+    }
+    done.created.iter().for_each(|path| row(GREEN, "created", path));
+    done.kept.iter().for_each(|path| row(DIM, "kept", &format!("{path} as it is")));
+    if let Some(files) = done.committed {
+        row(GREEN, "committed", &text::count(files, "file"));
+    }
+    if !done.left_out.is_empty() {
+        row(YELLOW, "left out", &text::list(&done.left_out));
+    }
+    row(BOLD, "agent", done.agent.map_or("none found", AgentKind::name));
+    match done.checks.is_empty() {
+        true => row(BOLD, "checks", "none yet; they are detected as the project gains them"),
+        false => row(BOLD, "checks", &done.checks.join(" · ")),
+    }
+    out::line(format_args!("\n{}", paint(BOLD, "Next:")));
+    for (index, step) in done.next_steps.iter().enumerate() {
+        out::say(format_args!("  {}. {step}", index + 1));
+    }
+}

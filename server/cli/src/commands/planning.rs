@@ -1,0 +1,148 @@
+//! `plan`, `split`, `sign` and `archive`
+
+use std::time::Duration;
+
+use engine::actions::{self, Draft, PlanOptions, PlannerOptions};
+use engine::status::StoryState;
+use engine::{Cancel, Line, Project, Result, Status, Tone, text};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::Place;
+use crate::args::PlannerFlags;
+use crate::out::{self, GREEN, RED, YELLOW, paint};
+use crate::{Exit, ask, live};
+
+type Progress = Box<dyn Fn(Line) + Send + Sync>;
+
+pub(super) fn plan(
+    place: &Place,
+    from: Option<String>,
+    regenerate: bool,
+    flags: &PlannerFlags,
+) -> Result<Exit> {
+    let options = PlanOptions { from, regenerate, planner: planner_options(flags) };
+    let cancel = live::cancel_on_interrupt();
+    let draft = with_spinner(|progress| {
+        actions::plan(&place.folder, place.plan.as_deref(), &options, &cancel, progress)
+    })?;
+    offer(&draft, flags, &cancel)
+}
+
+pub(super) fn split(project: &Project, id: &str, flags: &PlannerFlags) -> Result<Exit> {
+    let (options, cancel) = (planner_options(flags), live::cancel_on_interrupt());
+    let draft = with_spinner(|progress| actions::split(project, id, &options, &cancel, progress))?;
+    offer(&draft, flags, &cancel)
+}
+
+pub(super) fn sign(place: &Place, instruction: &str) -> Result<Exit> {
+    let project = actions::project_to_sign(&place.folder, place.plan.as_deref())?;
+    project.require_settings()?;
+    let signed = actions::sign(&project, instruction)?;
+    match signed.is_new {
+        true => out::say(format_args!("added to {}; every agent from now on is told", signed.path)),
+        false => out::say(format_args!("{} has that sign already", signed.path)),
+    }
+    Ok(Exit::Done)
+}
+
+pub(super) fn archive(project: &Project, force: bool) -> Result<Exit> {
+    let archived = actions::archive(project, force)?;
+    out::say(format_args!("moved {} to {}/", archived.moved.join(" and "), archived.folder));
+    out::hint("commit that when you like; `ralph-loop plan` writes the next plan");
+    Ok(Exit::Done)
+}
+
+/// Names the stories that still have attempts left, but are unlikely to fit in one.
+pub(super) fn offer_splits(status: &Status) {
+    for story in status.stories.iter().filter(|it| it.too_big && it.state == StoryState::Open) {
+        let id = text::shell_word(&story.id);
+        out::hint(format_args!("{} looks too big; `ralph-loop split {id}` divides it", story.id));
+    }
+}
+
+/// Says what can follow a plan in which no required story is left.
+pub(super) fn offer_next_plan(status: &Status) {
+    let is_running = status.run.as_ref().is_some_and(|run| run.is_active());
+    let is_in_doubt = status.stories.iter().any(|it| it.mark_lost || it.contradiction.is_some());
+    if status.stories.is_empty() || status.remaining().next().is_some() || is_running || is_in_doubt
+    {
+        return;
+    }
+    out::hint(match status.done {
+        0 => "add a story to the plan, or run `ralph-loop plan --from \"your idea\"`",
+        _ => "the plan is complete; `ralph-loop archive` puts it away",
+    });
+}
+
+fn planner_options(flags: &PlannerFlags) -> PlannerOptions {
+    let PlannerFlags { max_iterations, agent, .. } = flags.clone();
+    PlannerOptions { max_iterations, agent: agent.agent, model: agent.model }
+}
+
+/// On a terminal, a spinner carries the details that would scroll everything else away.
+fn with_spinner(job: impl FnOnce(Progress) -> Result<Draft>) -> Result<Draft> {
+    let style = ProgressStyle::with_template("{spinner:.cyan} {elapsed:.dim} {wide_msg}");
+    let spinner = ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout())
+        .with_style(style.expect("valid"))
+        .with_message("planning");
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let shown = spinner.clone();
+    let draft = job(Box::new(move |line| match line.tone {
+        Tone::Detail if !shown.is_hidden() => shown.set_message(line.text),
+        _ => shown.suspend(|| live::print(&line)),
+    }));
+    spinner.finish_and_clear();
+    draft
+}
+
+/// Shows what a draft changes, and saves it unless the user says no.
+fn offer(draft: &Draft, flags: &PlannerFlags, cancel: &Cancel) -> Result<Exit> {
+    let path = &draft.project.plan_path;
+    if let Some(cost) = draft.usage.cost_usd {
+        out::say(format_args!("planning cost {}", text::dollars(cost, draft.usage.estimated)));
+    }
+    if draft.patch.is_empty() {
+        out::say(format_args!("{path} needs no change"));
+        return Ok(Exit::Done);
+    }
+    print_changes(draft);
+    if draft.replaces && !flags.yes && ask::is_possible() && !is_wanted(draft, cancel) {
+        out::say(format_args!("{path} is unchanged; the draft is in {}", draft.copy.display()));
+        return Ok(Exit::WorkRemains);
+    }
+    let saved = draft.save()?;
+    let archived = saved.archived.map(|copy| format!("; the old plan is in {copy}"));
+    out::say(format_args!("wrote {path}{}", archived.unwrap_or_default()));
+    if !draft.project.has_worker() {
+        out::hint("read it, then run `ralph-loop run`");
+    }
+    Ok(Exit::Done)
+}
+
+fn print_changes(draft: &Draft) {
+    if draft.changes.is_empty() {
+        return out::patch(&draft.patch);
+    }
+    for change in &draft.changes {
+        let style = match change.split(' ').next() {
+            Some("added") => GREEN,
+            Some("dropped") => RED,
+            _ => YELLOW,
+        };
+        out::line(format_args!("  {}", paint(style, text::one_line(change, 200))));
+    }
+}
+
+fn is_wanted(draft: &Draft, cancel: &Cancel) -> bool {
+    let question = format!("Save {}? (y)es, (n)o, or show the (d)iff", draft.project.plan_path);
+    let answer = ask::until_valid(&question, "y", cancel, |answer| match &*answer.to_lowercase() {
+        "y" | "yes" => Ok(true),
+        "n" | "no" => Ok(false),
+        "d" | "diff" => {
+            out::patch(&draft.patch);
+            Err(String::new())
+        }
+        _ => Err("answer y, n or d".to_owned()),
+    });
+    answer.unwrap_or(false)
+}

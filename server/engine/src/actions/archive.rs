@@ -1,0 +1,106 @@
+//! Putting a plan away, so that its file is free for the next.
+
+use std::fs;
+
+use host::lock::Lock;
+
+use crate::context::refuse_inside_loop;
+use crate::error::{Error, Result};
+use crate::landing::queued_branch;
+use crate::plan_file::{self, PlanFile};
+use crate::project::Project;
+use crate::status::Status;
+use crate::text;
+
+/// What was put away.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Archived {
+    /// From the root.
+    pub folder: String,
+    /// The paths that the plan and its log had.
+    pub moved: Vec<String>,
+}
+
+/// Moves a finished plan and its log to `archive/DATE-NAME/` beside it. Nothing is committed.
+///
+/// With `force`, the plan may be unfinished or broken.
+pub fn archive(project: &Project, force: bool) -> Result<Archived> {
+    refuse_inside_loop()?;
+    project.require_settings()?;
+    let _no_worker = require_no_run(project)?;
+    let file = match force && !project.is_bare() {
+        true => PlanFile::read(&project.plan_file())?,
+        false => project.read_plan()?,
+    };
+    let status = Status::new(project, Some(&file.plan), &project.state()?, false);
+    let left: Vec<_> = status.remaining().map(|story| story.id.as_str()).collect();
+    if !force && !left.is_empty() {
+        return Err(Error::new(
+            format!("{} is not finished; left to do: {}", project.plan_path, text::list(&left)),
+            "finish it with `ralph-loop run`, or run `ralph-loop archive --force`",
+        ));
+    }
+
+    let mut moved = vec![project.plan_path.clone(), project.progress_path()];
+    moved.retain(|path| project.root.join(path).is_file());
+    let folder = new_folder(project, &file)?;
+    // Everything is copied before anything is removed, so that a full disk leaves the plan in place.
+    for path in &moved {
+        copy_into(project, path, &folder)?;
+    }
+    project.forget_plan()?;
+    for path in moved.iter().map(|path| project.root.join(path)) {
+        fs::remove_file(&path).map_err(|error| Error::file("remove", &path, &error))?;
+    }
+    Ok(Archived { folder, moved })
+}
+
+/// Copies a plan that is about to be replaced into the archive, and gives the copy's path.
+pub(super) fn keep_copy(project: &Project, file: &PlanFile) -> Result<String> {
+    copy_into(project, &project.plan_path, &new_folder(project, file)?)
+}
+
+/// Gives a lock that keeps a run from starting, where one could.
+fn require_no_run(project: &Project) -> Result<Option<Lock>> {
+    let Ok((repository, store)) = project.repository() else { return Ok(None) };
+    store.create()?;
+    let lock = Lock::try_acquire_shared(&store.worker_lock())?.ok_or_else(|| {
+        let cause = format!("a run of {} is going", project.plan_path);
+        Error::new(cause, "wait for it, or end it with `ralph-loop stop`")
+    })?;
+    if queued_branch(&repository, &store)?.is_some() {
+        return Err(Error::new(
+            "verified stories are waiting to land",
+            "run `ralph-loop land` first",
+        ));
+    }
+    Ok(Some(lock))
+}
+
+fn new_folder(project: &Project, file: &PlanFile) -> Result<String> {
+    let branch = file.plan.branch_name.as_deref().map(|it| it.trim_start_matches("ralph/"));
+    let stem = file.path.file_stem().and_then(|stem| stem.to_str());
+    let mut names = [branch, file.plan.name.as_deref(), stem].into_iter().flatten().map(text::slug);
+    let name = names.find(|name| !name.is_empty()).unwrap_or_else(|| "plan".to_owned());
+    let first =
+        project.beside_plan(&format!("archive/{}-{name}", jiff::ZonedDateTime::now().date()));
+
+    let mut folder = first.clone();
+    for number in 2.. {
+        if !project.root.join(&folder).exists() {
+            break;
+        }
+        folder = format!("{first}-{number}");
+    }
+    let path = project.root.join(&folder);
+    fs::create_dir_all(&path).map_err(|error| Error::file("create", &path, &error))?;
+    Ok(folder)
+}
+
+fn copy_into(project: &Project, path: &str, folder: &str) -> Result<String> {
+    let source = project.root.join(path);
+    let bytes = fs::read(&source).map_err(|error| Error::file("read", &source, &error))?;
+    let copy = format!("{folder}/{}", source.file_name().unwrap_or_default().display());
+    plan_file::save(&project.root.join(&copy), &bytes)?;
+    Ok(copy)
+}

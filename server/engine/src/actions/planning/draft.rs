@@ -1,0 +1,146 @@
+//! A plan that an agent has written, from when it can be looked at until it is saved.
+
+use std::path::PathBuf;
+
+use host::files;
+use host::lock::Lock;
+use journal::Usage;
+use plan::{Format, NewStory, Story};
+
+use super::{merge, saved_plan, split};
+use crate::actions::archive;
+use crate::error::{Error, Result};
+use crate::plan_file::{self, PlanFile};
+use crate::project::Project;
+use crate::status::{Status, StoryState};
+
+/// What the plan would become.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    pub project: Project,
+    /// Whether it would change a plan, rather than be the first.
+    pub replaces: bool,
+    /// One line for each story that is added, dropped, reworded or changed.
+    pub changes: Vec<String>,
+    /// The new text, given the plan as it is saved now.
+    pub text: String,
+    /// The same as a unified diff. It is empty if nothing would change.
+    pub patch: String,
+    /// A copy of `text` outside the checkout, which stays until the next draft.
+    pub copy: PathBuf,
+    /// What the agent spent on it.
+    pub usage: Usage,
+    edition: Edition,
+}
+
+/// What saving a draft did.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SavedPlan {
+    /// Where the old plan went, from the root.
+    pub archived: Option<String>,
+}
+
+/// What the agent made, in a form that can be applied to whatever the user has saved since.
+#[derive(Debug, Clone)]
+pub(super) enum Edition {
+    Whole {
+        /// The saved plan when the agent started.
+        old: Option<Box<PlanFile>>,
+        written: String,
+    },
+    Split {
+        story: Box<Story>,
+        parts: Vec<NewStory>,
+    },
+}
+
+impl Draft {
+    pub(super) fn new(project: &Project, edition: Edition, usage: Usage) -> Result<Self> {
+        let name = project.plan_file().file_name().unwrap_or_default().display().to_string();
+        let copy = project.repository()?.1.folder().join(format!("draft-{name}"));
+        let saved = saved_plan(project)?;
+        let (text, changes) = edition.applied_to(project, saved.as_ref())?;
+        files::write_private(&copy, text.as_bytes())?;
+
+        let diff = similar::TextDiff::from_lines(saved.as_ref().map_or("", |it| &it.text), &text);
+        let patch = diff.unified_diff().header(&project.plan_path, &project.plan_path).to_string();
+        let (project, replaces) = (project.clone(), saved.is_some());
+        Ok(Self { project, replaces, changes, text, patch, copy, usage, edition })
+    }
+
+    /// Makes it the plan, with whatever the user or a run has saved meanwhile.
+    pub fn save(&self) -> Result<SavedPlan> {
+        let project = &self.project;
+        let _no_landing = Lock::acquire(&project.repository()?.1.landing_lock())?;
+        let saved = saved_plan(project)?;
+        let (text, _) = self.edition.applied_to(project, saved.as_ref())?;
+        let mut archived = None;
+        match saved {
+            None => {
+                plan_file::save(&project.plan_file(), text.as_bytes())?;
+                project.forget_plan()?;
+            }
+            Some(saved) if saved.text == text => {}
+            Some(saved) => {
+                if matches!(self.edition, Edition::Whole { .. }) {
+                    archived = Some(archive::keep_copy(project, &saved)?);
+                }
+                saved.with_text(text).save()?;
+            }
+        }
+        Ok(SavedPlan { archived })
+    }
+}
+
+impl Edition {
+    /// The new text, and what changes in it.
+    fn applied_to(
+        &self,
+        project: &Project,
+        saved: Option<&PlanFile>,
+    ) -> Result<(String, Vec<String>)> {
+        match (self, saved) {
+            (Self::Whole { written, .. }, None) => {
+                let plan = plan::Plan::parse(written, Format::of(&project.plan_file()));
+                Ok((written.clone(), plan.stories.iter().map(added).collect()))
+            }
+            (Self::Whole { old, written }, Some(saved)) => {
+                let in_hand = in_hand(project, saved)?;
+                Ok(merge::replacement(old.as_deref(), written, saved, &in_hand))
+            }
+            (Self::Split { story, parts }, saved) => {
+                let is_as_it_was = |saved: &&PlanFile| {
+                    saved
+                        .plan
+                        .story(&story.id)
+                        .is_some_and(|it| it.fingerprint() == story.fingerprint())
+                };
+                let saved = saved.filter(is_as_it_was).ok_or_else(|| {
+                    Error::new(format!("{} was changed meanwhile", story.id), "split it again")
+                })?;
+                let saved = saved.clone().require_sound()?;
+                let story = split::require_splittable(project, &saved, &story.id)?;
+                let new = saved.edited(&plan::edit::split(&saved.text, &saved.plan, story, parts));
+                let parts = new.plan.stories.iter().filter(|it| saved.plan.story(&it.id).is_none());
+                let dropped = format!("split {}: {}", story.id, story.title);
+                let changes = std::iter::once(dropped).chain(parts.map(added)).collect();
+                Ok((new.text, changes))
+            }
+        }
+    }
+}
+
+/// The ids of the stories whose work a change of wording would waste.
+fn in_hand(project: &Project, saved: &PlanFile) -> Result<Vec<String>> {
+    let status = Status::new(project, Some(&saved.plan), &project.state()?, project.has_worker());
+    let is_in_hand =
+        |state| matches!(state, StoryState::Running | StoryState::Queued | StoryState::Held);
+    Ok(status.stories.into_iter().filter(|it| is_in_hand(it.state)).map(|it| it.id).collect())
+}
+
+fn added(story: &Story) -> String {
+    match story.id_span {
+        Some(_) => format!("added {}: {}", story.id, story.title),
+        None => format!("added {}", story.title),
+    }
+}

@@ -1,0 +1,97 @@
+//! Adding a lasting instruction to the prompt.
+
+use std::path::Path;
+
+use plan::encoding::Encoding;
+
+use crate::context::refuse_inside_loop;
+use crate::error::{Error, Result};
+use crate::loop_files::SIGNS;
+use crate::plan_file::{self, read_text};
+use crate::project::Project;
+use crate::prompt::source;
+use crate::text;
+
+/// Where a sign stands.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Signed {
+    /// From the root.
+    pub path: String,
+    /// False if the same sign stood there already.
+    pub is_new: bool,
+}
+
+/// Adds an instruction for every later agent: to the user's own prompt, or else to `SIGNS.md`.
+pub fn sign(project: &Project, instruction: &str) -> Result<Signed> {
+    refuse_inside_loop()?;
+    let instruction = text::one_line(instruction, usize::MAX);
+    if instruction.is_empty() {
+        return Err(Error::new("the sign is empty", "say what every agent should know"));
+    }
+    let path = source::building(project).unwrap_or_else(|| project.beside_plan(SIGNS));
+    let file = project.root.join(&path);
+    let (text, encoding) = match file.exists() || project.settings.prompt.is_some() {
+        true => read_text(&file)?,
+        false => ("# Signs\n".to_owned(), Encoding::default()),
+    };
+    let item = format!("- {instruction}");
+    let is_new = text.lines().all(|line| line.trim() != item);
+    if is_new {
+        plan_file::save(&file, &encoding.encode(&with_sign(&text, &item)))?;
+    }
+    Ok(Signed { path, is_new })
+}
+
+/// The project that a sign given in `folder` is for. It need not have a plan yet.
+pub fn project_to_sign(folder: &Path, named: Option<&Path>) -> Result<Project> {
+    Project::find(folder, named).or_else(|error| match named {
+        Some(_) => Err(error),
+        None => super::planning::project_to_plan(folder, None, "prd.json"),
+    })
+}
+
+/// `prompt` with `item` at the end of its section "Signs", which is added if need be.
+fn with_sign(prompt: &str, item: &str) -> String {
+    let eol = if prompt.contains("\r\n") { "\r\n" } else { "\n" };
+    let (before, after) = match end_of_signs(prompt) {
+        Some(end) => (prompt[..end].trim_end().to_owned(), &prompt[end..]),
+        None => (format!("{}{eol}{eol}## Signs", prompt.trim_end()), ""),
+    };
+    let last_line = before.lines().next_back().unwrap_or_default();
+    let gap = eol.repeat(if last_line.starts_with(['-', ' ']) { 1 } else { 2 });
+    let ending = eol.repeat(if after.is_empty() { 1 } else { 2 });
+    format!("{before}{gap}{item}{ending}{after}")
+}
+
+fn end_of_signs(prompt: &str) -> Option<usize> {
+    let (mut offset, mut is_fenced, mut is_in_signs) = (0, false, false);
+    for line in prompt.split_inclusive('\n') {
+        is_fenced ^= line.starts_with("```") || line.starts_with("~~~");
+        let title = line.trim_start_matches('#');
+        if !is_fenced && line.starts_with('#') && title.starts_with(' ') {
+            if is_in_signs {
+                return Some(offset);
+            }
+            is_in_signs = title.trim().eq_ignore_ascii_case("signs");
+        }
+        offset += line.len();
+    }
+    is_in_signs.then_some(offset)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sign_joins_the_others_wherever_they_stand() {
+        let prompt = "Do it.\r\n\r\n## Signs\r\n\r\n- One\r\n\r\n## Last\r\n";
+        assert_eq!(with_sign(prompt, "- Two"), prompt.replace("One", "One\r\n- Two"));
+    }
+
+    #[test]
+    fn a_heading_in_a_code_block_is_not_the_section() {
+        let prompt = "```\n## Signs\n```";
+        assert_eq!(with_sign(prompt, "- One"), format!("{prompt}\n\n## Signs\n\n- One\n"));
+    }
+}

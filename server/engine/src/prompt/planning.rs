@@ -1,0 +1,186 @@
+//! What the planner is told.
+
+use std::fmt::Write;
+
+use plan::{Format, Plan, Story};
+
+use super::{describe, fenced, joined, own_prompt, readable, source};
+use crate::bench::Handout;
+use crate::project::Project;
+use crate::status::StoryStatus;
+use crate::text;
+
+const MAX_SPECS_LISTED: usize = 100;
+
+const ONLY_THE_PLAN: &str = "Write no code, and make no commit: every change outside the plan is thrown away. \
+     Nobody is watching. If you cannot go on without a person, make the last line of your final message \
+     `<promise>BLOCKED: your question</promise>`.";
+
+const GOOD_STORIES: &str = "\
+- A story is small enough for one agent with a fresh context, and leaves the checks passing.
+- Its criteria can be checked by running something or by reading the diff. \"Works well\" cannot.
+- Where a shell command can show that it is done, give that as its check. The command runs in the \
+root, must fail before the story is done, and must go on passing after later stories.
+- It names the stories that it depends on, and the most important stories come first.";
+
+const JSON_SHAPE: &str = r#"{
+  "project": "Shop",
+  "description": "What the whole is for",
+  "userStories": [
+    {
+      "id": "US-002",
+      "title": "Show the cart's total",
+      "description": "As a buyer, I want to see what I will pay.",
+      "acceptanceCriteria": ["The total includes tax"],
+      "verify": "npm test -- cart",
+      "dependsOn": ["US-001"],
+      "priority": 2,
+      "passes": false,
+      "notes": ""
+    }
+  ]
+}"#;
+
+const MARKDOWN_SHAPE: &str = "\
+# Implementation plan
+
+- [ ] T-2: Show the cart's total
+  - The total includes tax
+  - Verify: `npm test -- cart`
+  - Depends on: T-1";
+
+/// What a plan is to achieve.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Goal<'a> {
+    Specs,
+    Idea(&'a str),
+}
+
+pub(crate) struct PlanBriefing<'a> {
+    pub(crate) project: &'a Project,
+    pub(crate) handout: &'a Handout,
+    pub(crate) goal: Goal<'a>,
+    pub(crate) specs: &'a [String],
+    pub(crate) checks: &'a [String],
+    /// The plan that is to be replaced.
+    pub(crate) old: Option<&'a Plan>,
+    /// Whether the agent gets that plan to start from.
+    pub(crate) is_update: bool,
+}
+
+impl PlanBriefing<'_> {
+    pub(crate) fn render(&self) -> String {
+        let own =
+            source::planning(self.project).map(|it| own_prompt(self.project, self.handout, &it));
+        let opening = match &own {
+            Some(own) => format!(
+                "{}\n\n---\n\n# From ralph-loop\n\nWhere this differs from the text above, this holds.",
+                own.trim()
+            ),
+            None => "You are planning work for a series of agents, who will each do one story. Study the \
+                     code first, and search it before you assume that something is missing. If you have \
+                     subagents, use many to read and search."
+                .to_owned(),
+        };
+        let stories =
+            own.map_or_else(|| format!("## Good stories\n\n{GOOD_STORIES}"), |_| String::new());
+        joined(&[opening, ONLY_THE_PLAN.into(), self.goal(), self.file(), stories, self.checks()])
+    }
+
+    fn goal(&self) -> String {
+        let mut text = "## What to plan\n\n".to_owned();
+        let specs: String =
+            self.specs.iter().take(MAX_SPECS_LISTED).map(|path| format!("- `{path}`\n")).collect();
+        match self.goal {
+            Goal::Idea(idea) => {
+                let _ = writeln!(text, "Plan what it takes to build this:\n\n{}", fenced(idea));
+            }
+            Goal::Specs if specs.is_empty() => text.clear(),
+            Goal::Specs => {
+                let _ = write!(
+                    text,
+                    "Compare the specs with the code, and plan what is missing, wrong, untested or \
+                     only a placeholder. The specs:\n\n{specs}"
+                );
+                if self.specs.len() > MAX_SPECS_LISTED {
+                    text.push_str("- and the others beside them\n");
+                }
+            }
+        }
+        text + &readable(self.project)
+    }
+
+    fn file(&self) -> String {
+        let path = &self.project.plan_path;
+        if self.is_update {
+            let unchanged = match self.goal {
+                Goal::Specs => {
+                    " If it needs no change, end your final message with \
+                     `<promise>COMPLETE</promise>` alone on the last line."
+                }
+                Goal::Idea(_) => "",
+            };
+            return format!(
+                "## The plan\n\nBring `{path}` up to date, in the shape that it has. Leave its done \
+                 stories as they are, and keep the titles of those that still hold. Mark nothing done: \
+                 remove an open story whose work the code already has.{unchanged}"
+            );
+        }
+        let shape = match Format::of(&self.project.plan_file()) {
+            Format::Json => JSON_SHAPE,
+            Format::Markdown => MARKDOWN_SHAPE,
+        };
+        let mut text = format!(
+            "## The plan\n\nWrite it to `{path}`, from nothing. Leave out what the code already does. \
+             This is its shape:\n\n{}\n",
+            fenced(shape)
+        );
+        if let Some(branch) = self.old.and_then(|old| old.branch_name.as_ref()) {
+            let _ =
+                write!(text, "\nAt its top, give `{branch}` as the branch name (`branchName`).");
+        }
+        text
+    }
+
+    fn checks(&self) -> String {
+        let commands: String = self.checks.iter().map(|it| format!("- `{it}`\n")).collect();
+        match commands.is_empty() {
+            true => "## Checks\n\nThe project has none yet, so its first story should add a way to run tests."
+                .to_owned(),
+            false => format!("## Checks\n\nThese run for every story, so no story need name them.\n\n{commands}"),
+        }
+    }
+}
+
+/// The prompt for turning one story into several.
+pub(crate) fn for_split(project: &Project, story: &Story, status: &StoryStatus) -> String {
+    let (path, id) = (&project.plan_path, &story.id);
+    let task = format!(
+        "A story in `{path}` is too big for one agent. Study the code, then replace the story in that \
+         file with two to five smaller ones, written like the others and in the order in which to do them. \
+         Together they must meet all its criteria, and ask for nothing more. Where stories have ids, \
+         name them `{id}-a`, `{id}-b` and so on. Change no other story: dependencies are updated for you."
+    );
+    let mut whole = format!("## The story\n\n{}", describe(story));
+    for command in &story.verify {
+        let _ = write!(whole, "\nIts check: `{command}`");
+    }
+    let mut last = String::new();
+    if let Some(reason) = status.reason.as_ref().filter(|_| status.attempts > 0) {
+        last = format!("## Its last attempt\n\n{reason}\n\n");
+        last.extend(status.failure.iter().map(|it| fenced(text::tail(&it.output, 2000))));
+    }
+    joined(&[task, ONLY_THE_PLAN.into(), whole, last, format!("## Good stories\n\n{GOOD_STORIES}")])
+}
+
+/// `prompt` for an agent that follows one whose plan had these faults.
+pub(crate) fn with_faults(prompt: &str, faults: &[String]) -> String {
+    if faults.is_empty() {
+        return prompt.to_owned();
+    }
+    format!(
+        "{prompt}\n## Mend this\n\nAn agent before you had the same task, and the file is as it left it. \
+         Do not start over. What is wrong:\n\n{}\n",
+        fenced(&faults.join("\n"))
+    )
+}
