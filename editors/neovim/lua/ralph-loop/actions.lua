@@ -1,0 +1,193 @@
+--- What each subcommand does. One that has no function here goes straight to the server.
+local ask = require("ralph-loop.ui.ask")
+local files = require("ralph-loop.files")
+local forward = require("ralph-loop.forward")
+local progress = require("ralph-loop.progress")
+local server = require("ralph-loop.server")
+local subcommands = require("ralph-loop.subcommands")
+local targets = require("ralph-loop.target")
+local task = require("ralph-loop.task")
+local words = require("ralph-loop.words")
+
+local M = {}
+
+--- The menu for a story, likeliest first.
+---@type table<ralph.StoryState, string[]>
+local MENUS = {
+  open = { "open", "step", "steer", "done", "check-done", "split", "show" },
+  waiting = { "open", "steer", "done", "split", "show" },
+  running = { "open", "log", "steer", "stop", "show" },
+  queued = { "open", "land", "diff", "reject" },
+  done = { "open", "diff", "accept", "reject", "verify", "reopen" },
+  failed = { "open", "show", "quickfix", "reopen", "steer", "split", "sign" },
+  blocked = { "open", "steer", "show", "reopen" },
+  held = { "open", "diff", "accept", "reject", "reopen" },
+  deferred = { "open", "done", "show" },
+}
+
+---@type table<string, async fun(target: ralph.Target, arguments: ralph.Arguments)>
+local actions = {}
+
+function actions.status(target)
+  require("ralph-loop.views.status").open(target.client)
+end
+
+function actions.log(target)
+  require("ralph-loop.views.log").open(target)
+end
+
+function actions.quickfix(target)
+  require("ralph-loop.views.quickfix").open(target)
+end
+
+function actions.report(target)
+  require("ralph-loop.views.document").report(target)
+end
+
+function actions.proposal(target)
+  require("ralph-loop.views.document").proposal(target)
+end
+
+function actions.show(target, arguments)
+  require("ralph-loop.views.review").open(target, server.ask(target, "show", arguments), "story")
+end
+
+function actions.diff(target, arguments)
+  local details = server.ask(target, "show", arguments) ---@type ralph.Details
+  if not details.diff then
+    local hint = "a story has one once an attempt has changed something"
+    task.refuse(words.id(details.id) .. " has no diff", hint)
+  end
+  require("ralph-loop.views.review").open(target, details, "diff")
+end
+
+function actions.pick(target)
+  target.story = targets.pick_story(target)
+  actions.actions(target, {})
+end
+
+function actions.actions(target)
+  local story = server.ask(target, "show") ---@type ralph.Details
+  local menu = vim.list_slice(MENUS[story.state] or { "open", "show" })
+  vim.list_extend(menu, { story.proposal and "proposal" })
+  local name = ask.pick(("%s: %s"):format(words.id(story.id), story.title), menu, function(item)
+    return subcommands[item].summary
+  end)
+  target.story = subcommands[name].story and story.id or nil
+  M.run(name, target, {})
+end
+
+--- A window that shows the buffer, or else one that shows a file, or else a new one.
+---@param buffer integer
+---@return integer
+local function window_for(buffer)
+  local windows = { vim.api.nvim_get_current_win(), unpack(vim.api.nvim_tabpage_list_wins(0)) }
+  local ordinary = vim.iter(windows):find(function(window)
+    return vim.bo[vim.api.nvim_win_get_buf(window)].buftype == ""
+  end)
+  return vim.fn.win_findbuf(buffer)[1]
+    or ordinary
+    or vim.api.nvim_open_win(0, false, { split = "above", win = -1 })
+end
+
+function actions.open(target)
+  local buffer = files.buffer(target.plan) or vim.uri_to_bufnr(target.plan)
+  vim.api.nvim_set_current_win(window_for(buffer))
+  vim.cmd("silent hide buffer " .. buffer)
+  vim.bo[buffer].buflisted = true
+  local id = target.story and server.ask(target, "show").id
+  for _, mark in ipairs(server.ask({ client = target.client, plan = target.plan }, "marks")) do
+    if mark.id == id and vim.api.nvim_get_current_buf() == buffer then
+      vim.cmd(("normal! %dGzv"):format(mark.line + 1))
+    end
+  end
+end
+
+function actions.cancel(target)
+  local under_way = progress.of(target.client)
+  if #under_way == 0 then
+    task.refuse("nothing is under way")
+  end
+  local work = #under_way == 1 and under_way[1]
+    or ask.pick("Cancel what?", under_way, progress.describe)
+  progress.cancel(work)
+end
+
+function actions.reject(target, arguments)
+  local story = server.ask(target, "show") ---@type ralph.Details
+  local id = words.id(story.id)
+  if not vim.list_contains({ "done", "held", "queued" }, story.state) then
+    local cause = ("%s is %s, so there is nothing to reject"):format(id, story.state)
+    task.refuse(cause, "give it a hint with :Ralph steer")
+  end
+  local question = ("Reject %s?"):format(id)
+  if #story.dependents > 0 then
+    local verb = #story.dependents == 1 and "depends" or "depend"
+    question = ("%s %s %s on it."):format(question, table.concat(story.dependents, ", "), verb)
+  end
+  local choices = story.state == "done"
+      and { { "Revert its commit, and reopen it", false }, { "Keep its code, and reopen it", true } }
+    or { { "Set its work aside, and reopen it", false } }
+  arguments.keep = ask.choose(question, choices)
+  arguments.reason = arguments.reason or ask.words(("What is wrong with %s?"):format(id))
+  forward.send(target, "reject", arguments)
+end
+
+---@param story ralph.Story
+---@return string
+local function hint_prompt(story)
+  if story.state == "blocked" then
+    return ("%s asks: %s  Answer:"):format(words.id(story.id), story.reason)
+  end
+  return ("Hint for %s:"):format(words.id(story.id))
+end
+
+function actions.steer(target, arguments)
+  arguments.text = arguments.text
+    or ask.words(
+      target.story and hint_prompt(server.ask(target, "show")) or "Hint for the next attempt:"
+    )
+  forward.send(target, "steer", arguments)
+end
+
+function actions.sign(target, arguments)
+  arguments.text = arguments.text or ask.words("Instruction for every attempt from now on:")
+  forward.send(target, "sign", arguments)
+end
+
+function actions.init(target, arguments)
+  arguments.folder = vim.uri_from_fname(target.client.root_dir)
+  arguments.style = arguments.style
+    or ask.choose("How do you want to plan?", {
+      { "A prd.json of stories", "prd" },
+      { "specs/, and a Markdown plan that an agent writes", "specs" },
+    })
+  forward.send({ client = target.client }, "init", arguments)
+end
+
+--- Follows the edit of a code action.
+function actions.edited(target, arguments)
+  local buffer = files.buffer(target.plan)
+  if buffer and arguments.wasClean then
+    forward.save(buffer)
+  end
+  forward.send(target, "edited", arguments)
+end
+
+---@async
+---@param name string
+---@param target ralph.Target
+---@param arguments ralph.Arguments
+function M.run(name, target, arguments)
+  local subcommand = subcommands[name] or {}
+  if subcommand.story == "needed" and not target.story then
+    target.story = targets.pick_story(target)
+  end
+  if actions[name] then
+    actions[name](target, arguments)
+  else
+    forward.send(target, subcommand.server, arguments)
+  end
+end
+
+return M

@@ -1,0 +1,58 @@
+--- Tells the user what a change of status means for them.
+local config = require("ralph-loop.config")
+local notice = require("ralph-loop.ui.notice")
+local text = require("ralph-loop.text")
+local words = require("ralph-loop.words")
+
+local M = {}
+
+local MAX_REASON_WIDTH = 240
+
+--- Every other end is a warning.
+---@type table<string, ralph.Tone>
+local END_TONES = { complete = "success", stepped = "info", paused = "info", stopped = "info" }
+
+---@param before ralph.Status
+---@param after ralph.Status
+local function tell_of_stories(before, after)
+  local states = {}
+  for _, story in ipairs(before.stories) do
+    states[story.id] = story.state
+  end
+  for _, story in ipairs(after.stories) do
+    if words.needs_user(story) and states[story.id] ~= story.state then
+      local verb = story.state == "failed" and "has" or "is"
+      local reason = text.fit(story.reason or story.title, MAX_REASON_WIDTH)
+      local cause = ("%s %s %s: %s"):format(words.id(story.id), verb, story.state, reason)
+      notice.show("warning", cause .. "\nhint: " .. text.one_line(words.next_step(story)))
+    end
+  end
+  if #after.in_the_way > 0 and #before.in_the_way == 0 then
+    local paths = text.fit(table.concat(after.in_the_way, ", "), MAX_REASON_WIDTH)
+    local hint = "hint: commit or stash them, then run :Ralph land"
+    notice.show("warning", ("stories cannot land on your changes in %s\n%s"):format(paths, hint))
+  end
+end
+
+---@param before? ralph.Run
+---@param run ralph.Run
+local function tell_of_run(before, run)
+  if before and before.started_at == run.started_at and before.state == run.state then
+    return
+  elseif run.state == "ended" then
+    notice.show(END_TONES[run.reason] or "warning", "run ended: " .. (run.message or run.reason))
+  elseif run.state == "waiting" then
+    notice.show("info", text.facts({ words.doing(run), run.message or false }))
+  end
+end
+
+---@param before ralph.Status
+---@param after ralph.Status
+function M.tell(before, after)
+  if config.get().notices and after.run then
+    tell_of_stories(before, after)
+    tell_of_run(before.run, after.run)
+  end
+end
+
+return M

@@ -1,0 +1,93 @@
+--- What the servers last said of each plan.
+local files = require("ralph-loop.files")
+local server = require("ralph-loop.server")
+local words = require("ralph-loop.words")
+
+local M = {}
+
+---@class ralph.KnownPlan : ralph.Plan
+---@field client vim.lsp.Client
+
+--- By real path.
+---@type table<string, ralph.KnownPlan>
+local known = {}
+
+local function announce()
+  vim.api.nvim_exec_autocmds("User", { pattern = "RalphLoopStatus", modeline = false })
+  vim.cmd("redrawstatus!")
+end
+
+---@param uri string
+---@return string
+local function key(uri)
+  return files.real(vim.uri_to_fname(uri))
+end
+
+---@param uri string
+---@return ralph.KnownPlan?
+function M.get(uri)
+  return known[key(uri)]
+end
+
+---@param plan ralph.KnownPlan
+function M.update(plan)
+  known[key(plan.uri)] = plan
+  announce()
+end
+
+---@param client vim.lsp.Client
+---@param plans ralph.Plan[]
+function M.replace(client, plans)
+  for _, plan in ipairs(M.of(client)) do
+    known[key(plan.uri)] = nil
+  end
+  for _, plan in ipairs(plans) do
+    known[key(plan.uri)] = vim.tbl_extend("force", plan, { client = client })
+  end
+  announce()
+end
+
+--- Asks the server for its plans.
+---@async
+---@param client vim.lsp.Client
+---@return ralph.KnownPlan[]
+function M.fetch(client)
+  M.replace(client, server.ask({ client = client }, "plans"))
+  return M.of(client)
+end
+
+---@param client? vim.lsp.Client
+---@return ralph.KnownPlan[]
+function M.of(client)
+  local plans = {}
+  for _, plan in vim.spairs(known) do
+    if plan.client == client then
+      table.insert(plans, plan)
+    end
+  end
+  return plans
+end
+
+---@param plan ralph.Plan
+---@return string
+function M.name(plan)
+  return plan.status and plan.status.plan or vim.fn.fnamemodify(vim.uri_to_fname(plan.uri), ":~:.")
+end
+
+--- The plan in the current buffer, or else its project's: the one with a live run, if any.
+---@return ralph.KnownPlan?
+function M.current()
+  if not next(known) then
+    return nil
+  end
+  local open = known[files.of_buffer(vim.api.nvim_get_current_buf()) or ""]
+  if open then
+    return open
+  end
+  local plans = M.of(server.at(files.root(files.current_folder())))
+  return vim.iter(plans):find(function(plan)
+    return words.live_run(plan.status) ~= nil
+  end) or plans[1]
+end
+
+return M

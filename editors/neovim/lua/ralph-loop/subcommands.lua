@@ -1,0 +1,80 @@
+--- The subcommands of `:Ralph`. Only data, since this is read at startup.
+
+---@class ralph.Subcommand
+---@field summary string
+---@field server? string Its command on the server, after `ralphLoop.`.
+---@field story? "cursor"|"named"|"needed" The story that it takes: see `ralph-loop.target`.
+---@field scope? "project"|"none" It is not about one plan.
+---@field words? string The argument that takes the rest of the line.
+---@field options? table<string, "integer"|"string"|"flag"|string[]> Given as `name=value` or `name`.
+
+---@type table<string, ralph.Subcommand>
+return {
+  status = { summary = "Open the status window", scope = "project" },
+  pick = { summary = "Pick a story, then an action" },
+  actions = { summary = "Pick an action for a story", story = "needed" },
+  open = { summary = "Go to a story in the plan", story = "cursor" },
+  log = { summary = "Follow the run's log", server = "log" },
+  report = { summary = "Read the run's report", server = "report" },
+  quickfix = { summary = "Put failures in the quickfix list" },
+
+  start = {
+    summary = "Start the loop",
+    server = "start",
+    story = "named",
+    options = { jobs = "integer", agent = "string", model = "string" },
+  },
+  step = {
+    summary = "Make one attempt",
+    server = "step",
+    story = "cursor",
+    options = { agent = "string", model = "string" },
+  },
+  pause = { summary = "End the run after the attempts in hand", server = "pause" },
+  stop = { summary = "End the run now", server = "stop" },
+  wake = { summary = "Have a waiting run try again now", server = "wake" },
+  cancel = { summary = "Cancel work that shows progress", scope = "project" },
+
+  done = { summary = "Mark done", server = "markDone", story = "cursor" },
+  ["check-done"] = { summary = "Check, then mark done", server = "checkThenDone", story = "cursor" },
+  reopen = { summary = "Reopen with fresh attempts", server = "reopen", story = "cursor" },
+  verify = { summary = "Run the checks again", server = "verify", story = "cursor" },
+
+  show = {
+    summary = "Show criteria, attempts and diff",
+    server = "show",
+    story = "needed",
+    options = { attempt = "integer" },
+  },
+  diff = { summary = "Show the diff", story = "needed", options = { attempt = "integer" } },
+  accept = { summary = "Accept", server = "accept", story = "needed" },
+  reject = {
+    summary = "Reject, with a reason",
+    server = "reject",
+    story = "needed",
+    words = "reason",
+  },
+  steer = { summary = "Give the agent a hint", server = "steer", story = "cursor", words = "text" },
+  land = { summary = "Land the queued stories", server = "land" },
+  proposal = { summary = "Show the edits proposed for the plan", story = "needed" },
+  apply = { summary = "Apply the proposed edits", server = "applyProposal", story = "needed" },
+
+  init = {
+    summary = "Set up this project",
+    server = "init",
+    scope = "project",
+    options = { style = { "prd", "specs" } },
+  },
+  plan = {
+    summary = "Have an agent write the plan",
+    server = "plan",
+    scope = "project",
+    words = "from",
+    options = { regenerate = "flag" },
+  },
+  split = { summary = "Have an agent split the story", server = "split", story = "needed" },
+  sign = { summary = "Add a lasting instruction to the prompt", server = "sign", words = "text" },
+  archive = { summary = "Archive the finished plan", server = "archive" },
+  convert = { summary = "Convert the plan to the other format", server = "convert" },
+  restart = { summary = "Restart the language server", scope = "none" },
+}

@@ -1,0 +1,60 @@
+--- Coroutines, so that a conversation with the server and the user reads from top to bottom.
+local notice = require("ralph-loop.ui.notice")
+
+local M = {}
+
+---@class ralph.Refusal
+---@field message? string Absent when the user has cancelled.
+
+--- Runs `work`, which may wait. A refusal becomes a notice.
+---@param work async fun()
+function M.run(work)
+  coroutine.wrap(function()
+    xpcall(work, function(failure)
+      if type(failure) ~= "table" then
+        local trace = debug.traceback(tostring(failure), 2)
+        vim.schedule(function()
+          error(trace, 0)
+        end)
+      elseif failure.message then
+        notice.show("failure", failure.message)
+      end
+    end)
+  end)()
+end
+
+--- Calls `begin`, and returns whatever it passes to its callback, now or later.
+---@async
+---@param begin fun(resume: fun(...: any))
+---@return any ...
+function M.wait(begin)
+  local thread, answer, is_suspended = coroutine.running(), nil, false
+  begin(function(...)
+    if answer then
+      return
+    end
+    answer = vim.F.pack_len(...)
+    if is_suspended then
+      assert(coroutine.resume(thread))
+    end
+  end)
+  if not answer then
+    is_suspended = true
+    coroutine.yield()
+  end
+  return vim.F.unpack_len(answer)
+end
+
+--- Ends the task with a message for the user.
+---@param cause string
+---@param hint? string
+function M.refuse(cause, hint)
+  error({ message = hint and cause .. "\nhint: " .. hint or cause })
+end
+
+--- Ends the task in silence.
+function M.cancel()
+  error({})
+end
+
+return M

@@ -1,0 +1,127 @@
+---@meta
+-- What the server sends. Each JSON null is nil.
+
+---@alias ralph.StoryState
+---| "open" | "waiting" | "running" | "queued" | "done" | "failed" | "blocked" | "held" | "deferred"
+
+---@alias ralph.Tone "detail"|"info"|"success"|"warning"|"failure"
+
+---@class ralph.Plan
+---@field uri string
+---@field status? ralph.Status
+---@field problem? string Why it cannot be read.
+
+---@class ralph.Status
+---@field plan string Its path from the root of the repository.
+---@field path string
+---@field total integer
+---@field done integer
+---@field next? string
+---@field stories ralph.Story[]
+---@field run? ralph.Run
+---@field needs_you integer
+---@field unreviewed integer
+---@field cost_usd? number
+---@field cost_estimated boolean
+---@field forecast_usd? number
+---@field in_the_way string[]
+
+---@class ralph.Story
+---@field id string
+---@field title string
+---@field state ralph.StoryState
+---@field evidence? string
+---@field attempts integer
+---@field commit? string
+---@field cost_usd? number
+---@field cost_estimated? boolean
+---@field reason? string
+---@field failure? { command: string, output: string }
+---@field reviewed? boolean
+---@field contradiction? string
+---@field mark_lost? boolean
+---@field too_big? boolean
+---@field proposal? string[]
+
+---@class ralph.Run
+---@field number integer
+---@field state "running"|"waiting"|"ended"
+---@field reason? string
+---@field message? string
+---@field iterations integer
+---@field iteration_limit integer
+---@field branch string
+---@field agent string
+---@field started_at string
+---@field wakes_at? string
+---@field pausing boolean
+---@field jobs ralph.Job[]
+---@field warnings string[]
+
+---@class ralph.Job
+---@field story? string
+---@field attempt? integer
+---@field phase string
+---@field activity? string
+---@field context_percent? integer
+
+---@class ralph.Details : ralph.Story
+---@field description string
+---@field criteria { text: string, finding?: { met: boolean, note: string } }[]
+---@field verify string[]
+---@field dependents string[]
+---@field history ralph.Attempt[]
+---@field diff? ralph.Diff
+
+---@class ralph.Attempt
+---@field number integer
+---@field agent string
+---@field model? string
+---@field outcome? string
+---@field charged boolean
+---@field summary string
+---@field cost_usd? number
+---@field estimated? boolean
+---@field checks { command: string, passed: boolean, output?: string }[]
+---@field checked_commit? string
+---@field suspicions ralph.Remark[]
+---@field remarks ralph.Remark[]
+
+---@class ralph.Remark
+---@field path? string
+---@field line? integer
+---@field what string
+
+---@class ralph.Diff
+---@field attempt? integer
+---@field from string
+---@field to string
+---@field files ralph.DiffFile[]
+
+---@class ralph.DiffFile
+---@field path string
+---@field old_path? string
+---@field deleted boolean
+---@field role "check"|"test"|"code"|"record"
+---@field added integer
+---@field removed integer
+
+---@class ralph.Mark
+---@field id string
+---@field line integer From 0.
+---@field state ralph.StoryState
+
+---@class ralph.LogLine
+---@field at string
+---@field tone ralph.Tone
+---@field story? string
+---@field text string
+
+--- What a command is about.
+---@class ralph.Target
+---@field client vim.lsp.Client
+---@field plan? string A URI.
+---@field story? string
+
+--- The arguments of a command, other than its plan and story.
+---@alias ralph.Arguments table<string, string|integer|boolean>

@@ -1,0 +1,80 @@
+--- The live log of a plan's latest run.
+local highlights = require("ralph-loop.ui.highlights")
+local page = require("ralph-loop.ui.page")
+local plans = require("ralph-loop.plans")
+local server = require("ralph-loop.server")
+local targets = require("ralph-loop.target")
+local text = require("ralph-loop.text")
+
+local M = {}
+
+local HEIGHT = 14
+local MAX_LINES = 5000
+
+--- The log that is open. There is one at a time.
+---@type { buffer: integer, plan: string, is_empty: boolean }?
+local shown
+
+---@param entries ralph.LogLine[]
+---@return ralph.Line[]
+local function lines_of(entries)
+  local lines = {}
+  for _, entry in ipairs(entries) do
+    local clock, story = text.clock(entry.at) .. " ", entry.story and entry.story .. " " or ""
+    local indent = (" "):rep(vim.fn.strwidth(clock .. story))
+    for index, row in ipairs(text.lines(entry.text)) do
+      local line = index == 1 and { { clock, "RalphDim" }, { story, "RalphId" } } or { { indent } }
+      table.insert(line, { row, highlights.TONES[entry.tone] })
+      table.insert(lines, line)
+    end
+  end
+  return lines
+end
+
+--- Windows whose cursor is on the last line follow the log.
+---@param uri string
+---@param entries ralph.LogLine[]
+function M.append(uri, entries)
+  if not (shown and vim.api.nvim_buf_is_loaded(shown.buffer) and #entries > 0) then
+    return
+  elseif plans.get(uri) ~= plans.get(shown.plan) then
+    return
+  end
+  local buffer = shown.buffer
+  local count = vim.api.nvim_buf_line_count(buffer)
+  local following = vim.tbl_filter(function(window)
+    return vim.api.nvim_win_get_cursor(window)[1] == count
+  end, vim.fn.win_findbuf(buffer))
+
+  page.write(buffer, lines_of(entries), shown.is_empty and 0 or count)
+  shown.is_empty = false
+  local excess = vim.api.nvim_buf_line_count(buffer) - MAX_LINES
+  if excess > 0 then
+    page.set_text(buffer, {}, 0, excess)
+  end
+  for _, window in ipairs(following) do
+    vim.api.nvim_win_call(window, function()
+      vim.fn.cursor(vim.fn.line("$"), 1)
+      vim.fn.winrestview({ topline = math.max(1, vim.fn.line("$") - vim.fn.winheight(0) + 1) })
+    end)
+  end
+end
+
+---@async
+---@param target ralph.Target
+function M.open(target)
+  target = { client = target.client, plan = target.plan }
+  local history = server.ask(target, "history")
+  local buffer = page.named("log")
+  page.write(buffer, { { { "Nothing has run yet. :Ralph start begins a run.", "RalphDim" } } })
+  page.map(buffer, { { "q", "close", page.close } })
+  page.set_options(page.open(buffer, HEIGHT), { breakindentopt = "shift:9" })
+  vim.bo[buffer].filetype = "ralph-log"
+  targets.views[buffer] = function()
+    return target
+  end
+  shown = { buffer = buffer, plan = target.plan, is_empty = true }
+  M.append(target.plan, history)
+end
+
+return M

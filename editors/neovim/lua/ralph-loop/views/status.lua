@@ -1,0 +1,195 @@
+--- The status window: a project's plans, runs and stories, with keys to act on them.
+local highlights = require("ralph-loop.ui.highlights")
+local page = require("ralph-loop.ui.page")
+local plans = require("ralph-loop.plans")
+local server = require("ralph-loop.server")
+local targets = require("ralph-loop.target")
+local text = require("ralph-loop.text")
+local words = require("ralph-loop.words")
+
+local M = {}
+
+local MAX_TITLE_WIDTH = 44
+local MIN_HEIGHT = 10
+local REDRAW_MS = 50
+
+--- Shown above the window, so the likeliest come first.
+---@type ralph.Key[]
+local KEYS = {
+  { "<CR>", "actions", "actions" },
+  { "S", "start", "start" },
+  { "s", "step", "step" },
+  { "X", "stop", "stop" },
+  { "d", "diff", "show" },
+  { "a", "accept", "accept" },
+  { "r", "reject", "reject" },
+  { "i", "steer", "steer" },
+  { "L", "log", "log" },
+  {
+    "g?",
+    "help",
+    function()
+      vim.cmd.help("ralph-loop-status")
+    end,
+  },
+}
+
+---@type ralph.Key[]
+local MORE_KEYS = {
+  { "o", "go to the story", "open" },
+  { "x", "mark done", "done" },
+  { "u", "reopen", "reopen" },
+  { "P", "pause", "pause" },
+  { "Q", "quickfix", "quickfix" },
+  { "R", "report", "report" },
+  { "q", "close", page.close },
+}
+
+--- Adds a line, which may be about a story.
+---@alias ralph.AddLine fun(line: ralph.Line, story?: string)
+
+---@param add ralph.AddLine
+---@param run ralph.Run
+local function add_run(add, run)
+  local is_live = run.state ~= "ended"
+  local state = not is_live and "ended: " .. (run.message or run.reason)
+    or run.state == "waiting" and text.facts({ words.doing(run), run.message or false })
+    or run.pausing and "pausing"
+    or "running"
+  local iterations = ("iteration %d of %d"):format(run.iterations, run.iteration_limit)
+  add({
+    { (" Run %d "):format(run.number) },
+    { state, is_live and "RalphRunning" or nil },
+    { "  " .. text.facts({ run.agent, run.branch, is_live and iterations }), "RalphDim" },
+  })
+  for _, job in ipairs(run.jobs) do
+    local facts = text.facts({
+      job.attempt ~= nil and "attempt " .. job.attempt,
+      job.context_percent ~= nil and ("context %d%%"):format(job.context_percent),
+      job.activity or false,
+    })
+    add({ { "   " .. words.job(job), "RalphRunning" }, { "  " .. facts, "RalphDim" } }, job.story)
+  end
+  for _, warning in ipairs(is_live and run.warnings or {}) do
+    add({ { "   " .. warning, "RalphWarning" } })
+  end
+end
+
+---@param add ralph.AddLine
+---@param stories ralph.Story[]
+local function add_stories(add, stories)
+  local id_width = words.id_width(stories)
+  local title_width = vim.iter(stories):fold(0, function(width, story)
+    return math.min(MAX_TITLE_WIDTH, math.max(width, vim.fn.strwidth(text.one_line(story.title))))
+  end)
+  for _, story in ipairs(stories) do
+    local group = highlights.of_state(story.state)
+    add({
+      { (" %s %-8s "):format(words.icon(story.state), story.state), group },
+      { text.column(story.id, id_width), "RalphId" },
+      { "  " .. text.column(story.title, title_width) },
+      { "  " .. words.story_facts(story), "RalphDim" },
+    }, story.id)
+    local is_stuck = words.needs_user(story) or story.state == "queued" or story.mark_lost
+    local note = story.contradiction or is_stuck and story.reason
+    if note then
+      add({ { (" "):rep(12) .. "└ " .. note, is_stuck and group or "RalphWarning" } }, story.id)
+    end
+  end
+end
+
+---@param add ralph.AddLine
+---@param plan ralph.Plan
+local function add_plan(add, plan)
+  local status = plan.status
+  add({
+    { " " .. plans.name(plan), "RalphTitle" },
+    { status and "  " .. words.summary(status) or "" },
+  })
+  for _, row in ipairs(text.lines(plan.problem or "")) do
+    add({ { " " .. row, "RalphFailure" } })
+  end
+  if status then
+    if status.run then
+      add_run(add, status.run)
+    end
+    add({})
+    add_stories(add, status.stories)
+  end
+end
+
+--- Keeps each cursor on its story while lines come and go above it, since keys act on that story.
+---@param buffer integer
+---@param about ralph.Target[]
+---@param write fun()
+local function keeping_cursors(buffer, about, write)
+  local before, rows = targets.views[buffer], {}
+  for _, window in ipairs(before and vim.fn.win_findbuf(buffer) or {}) do
+    local old = before(vim.api.nvim_win_get_cursor(window)[1]) or {}
+    for row, target in ipairs(about) do
+      if old.story and target.story == old.story and target.plan == old.plan then
+        rows[window] = row
+      end
+    end
+  end
+  write()
+  for window, row in pairs(rows) do
+    vim.api.nvim_win_set_cursor(window, { row, 0 })
+  end
+end
+
+---@param buffer integer
+---@param client vim.lsp.Client
+local function draw(buffer, client)
+  local lines, about = {}, {}
+  for _, plan in ipairs(plans.of(server.at(client.root_dir))) do
+    local function add(line, story)
+      table.insert(lines, line)
+      table.insert(about, { client = client, plan = plan.uri, story = story })
+    end
+    if #lines > 0 then
+      add({})
+    end
+    add_plan(add, plan)
+  end
+  if #lines == 0 then
+    local advice = server.at(client.root_dir) and " There is no plan here. :Ralph init starts one."
+    lines = { { { advice or " The server has stopped. :Ralph restart starts it." } } }
+  end
+  keeping_cursors(buffer, about, function()
+    page.write(buffer, lines)
+  end)
+  targets.views[buffer] = function(line)
+    return about[line] or { client = client }
+  end
+end
+
+---@param client vim.lsp.Client
+function M.open(client)
+  local buffer, is_pending = page.named("status"), false
+  draw(buffer, client)
+  vim.api.nvim_create_autocmd("User", {
+    pattern = "RalphLoopStatus",
+    group = vim.api.nvim_create_augroup("ralph-loop.status", {}),
+    callback = function()
+      if not is_pending then
+        is_pending = true
+        vim.defer_fn(function()
+          is_pending = false
+          if vim.api.nvim_buf_is_loaded(buffer) then
+            draw(buffer, client)
+          end
+        end, REDRAW_MS)
+      end
+    end,
+  })
+  page.map(buffer, KEYS)
+  page.map(buffer, MORE_KEYS)
+  local window = page.open(buffer, math.max(MIN_HEIGHT, vim.api.nvim_buf_line_count(buffer) + 4))
+  page.set_options(window, { wrap = false, cursorline = true })
+  page.set_winbar(window, page.legend(KEYS))
+  vim.bo[buffer].bufhidden = "wipe"
+  vim.bo[buffer].filetype = "ralph-status"
+end
+
+return M

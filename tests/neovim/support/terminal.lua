@@ -1,0 +1,83 @@
+--- A program in a tmux of its own, used as a person would: by typing and looking.
+local Terminal = { open = {} }
+Terminal.__index = Terminal
+
+local TIMEOUT_MS = tonumber(vim.env.WAIT_MS) or 60000
+
+function Terminal.new(project, command, size)
+  local self = setmetatable({ socket = vim.fn.tempname() }, Terminal)
+  local columns, lines = unpack(size or { 140, 40 })
+  local session = { "new-session", "-d", "-x", columns, "-y", lines, "-c", project.root }
+  self:tmux(unpack(vim.tbl_map(tostring, vim.list_extend(session, project:confined(command)))))
+  table.insert(Terminal.open, self)
+  return self
+end
+
+function Terminal:tmux(...)
+  local result = vim.system({ "tmux", "-u", "-S", self.socket, "-f", "/dev/null", ... }):wait()
+  assert(result.code == 0, result.stderr)
+  return result.stdout
+end
+
+function Terminal:screen()
+  return self:tmux("capture-pane", "-p")
+end
+
+--- Types text, in which a newline is the Enter key.
+function Terminal:type(keys)
+  self:tmux("send-keys", "-l", "--", (keys:gsub("\n", "\r")))
+end
+
+function Terminal:command(line)
+  self:type(":" .. line .. "\n")
+end
+
+--- Waits for a condition. A prompt that waits for a key never goes away, so it fails at once.
+function Terminal:await(what, condition)
+  local deadline = vim.uv.hrtime() + TIMEOUT_MS * 1e6
+  while true do
+    local screen = self:screen()
+    assert(not screen:find("Press ENTER", 1, true), "the editor waits for a key\n" .. screen)
+    if condition(screen) then
+      return
+    end
+    assert(vim.uv.hrtime() < deadline, ("timed out waiting for %s\n%s"):format(what, screen))
+    vim.uv.sleep(40)
+  end
+end
+
+function Terminal:sees(...)
+  for _, words in ipairs({ ... }) do
+    self:await(("%q"):format(words), function(screen)
+      return screen:find(words, 1, true)
+    end)
+  end
+end
+
+function Terminal:sees_pattern(pattern)
+  self:await(pattern, function(screen)
+    return screen:find(pattern)
+  end)
+end
+
+function Terminal:sees_no(words)
+  self:await(("%q to go"):format(words), function(screen)
+    return not screen:find(words, 1, true)
+  end)
+end
+
+--- Answers Neovim's own `vim.ui.select`.
+function Terminal:choose(label)
+  local pattern = "\n(%d+): " .. vim.pesc(label)
+  self:sees_pattern(pattern)
+  self:type(self:screen():match(pattern) .. "\n")
+end
+
+function Terminal.close_all()
+  for _, terminal in ipairs(Terminal.open) do
+    pcall(terminal.tmux, terminal, "kill-server")
+  end
+  Terminal.open = {}
+end
+
+return Terminal
