@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use host::git::{Oid, Repository};
@@ -22,7 +23,7 @@ use crate::store::Store;
 pub(crate) const INSIDE_LOOP: &str = "RALPH_LOOP_INSIDE";
 
 /// The journal is compacted each time that it has grown by this much.
-const COMPACT_EVERY: u64 = 8 << 20;
+const COMPACT_EVERY: u64 = 4 << 20;
 
 pub(crate) struct Context {
     pub(crate) project: Project,
@@ -48,6 +49,8 @@ pub(crate) struct Context {
     journal: Shared<Journal>,
     /// Gets the events in place of the journal.
     listener: Option<Box<dyn Fn(Event) + Send + Sync>>,
+    /// The size of the journal at which it is compacted next.
+    compact_at: AtomicU64,
 }
 
 impl Context {
@@ -75,6 +78,7 @@ impl Context {
             told: Shared::default(),
             journal: Shared::new(store.journal()?),
             listener: None,
+            compact_at: AtomicU64::new(COMPACT_EVERY),
             project: project.clone(),
             repository,
             store,
@@ -97,10 +101,12 @@ impl Context {
         }
         let is_transient = event.is_transient();
         let mut journal = self.journal.get();
-        let before = journal.size();
         let written = journal.append(event).and_then(|()| {
-            let has_grown = journal.size() / COMPACT_EVERY > before / COMPACT_EVERY;
-            if has_grown { journal.compact() } else { Ok(()) }
+            if journal.size() > self.compact_at.load(Ordering::Relaxed) {
+                journal.compact()?;
+                self.compact_at.store(journal.size() + COMPACT_EVERY, Ordering::Relaxed);
+            }
+            Ok(())
         });
         if !is_transient {
             host::crash::point();

@@ -1,6 +1,7 @@
 //! A plan in its surroundings: the repository, the settings and the store.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use host::git::{Location, Repository};
 use journal::{Event, Journal, State};
@@ -157,6 +158,18 @@ impl Project {
 
     pub fn has_worker(&self) -> bool {
         self.store().is_some_and(|store| store.has_worker())
+    }
+
+    /// Like [`Self::has_worker`], but waits out a worker that has recorded its end and is exiting,
+    /// so that a command given right after a run does not take that run to be going still.
+    pub fn is_running(&self) -> bool {
+        let began = Instant::now();
+        let has_ended =
+            || self.state().is_ok_and(|state| state.run.is_some_and(|run| run.end.is_some()));
+        while self.has_worker() && has_ended() && began.elapsed() < Duration::from_secs(5) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self.has_worker()
     }
 
     pub(crate) fn repository(&self) -> Result<(Repository, Store)> {

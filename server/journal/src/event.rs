@@ -133,6 +133,8 @@ impl Event {
 pub struct RunStart {
     pub run: u32,
     pub pid: u32,
+    /// When that process started, in the system's own units, to tell it from a later one.
+    pub pid_started: Option<u64>,
     pub branch: String,
     pub agent: String,
     pub model: Option<String>,

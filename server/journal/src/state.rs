@@ -226,7 +226,9 @@ impl State {
             Event::Reassigned { attempt, story } => self.reassign(*attempt, story),
             Event::AttemptEnded(end) => match (&end.commit, end.outcome) {
                 (Some(commit), Outcome::Verified) => self.note_green(commit, &end.checks),
-                _ if self.attempts.values().rev().all(|other| !other.is_queued()) => {
+                _ if self.obstruction.is_some()
+                    && !self.attempts.values().any(Attempt::is_queued) =>
+                {
                     self.obstruction = None;
                 }
                 _ => {}

@@ -8,7 +8,7 @@ use crate::{Exit, out};
 
 pub(super) fn run(project: &Project, options: &RunOptions) -> Result<Exit> {
     let mut live = Live::new(project)?;
-    let outcome = match project.has_worker() {
+    let outcome = match project.is_running() {
         true => RunOutcome::AlreadyRunning,
         false => live.during(|cancel| engine::run(project, options, cancel))?,
     };

@@ -1,12 +1,15 @@
 //! Telling a worker what to do.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use host::process;
+use host::process::{self, ProcessId};
 
 use crate::error::Result;
 use crate::project::Project;
 use crate::run::inbox::{self, Request};
+
+/// Longer than a hook may take, so that a worker that is merely slow ends by itself.
+const PATIENCE: Duration = Duration::from_secs(75);
 
 /// Asks the run to end after the attempts in hand. Says whether there was one to ask.
 pub fn pause(project: &Project) -> Result<bool> {
@@ -21,10 +24,13 @@ pub fn wake(project: &Project) -> Result<bool> {
 /// Ends the run now, and returns when its processes are gone. Says whether there was one.
 pub fn stop(project: &Project) -> Result<bool> {
     let Some(store) = project.store() else { return Ok(false) };
-    let mut was_running = false;
+    let (began, mut was_running) = (Instant::now(), false);
     // Sent again and again, because a worker that is just starting empties its inbox.
     while send(project, Request::Stop)? {
         was_running = true;
+        if began.elapsed() > PATIENCE {
+            kill_worker(project)?;
+        }
         std::thread::sleep(Duration::from_millis(20));
     }
     // A worker that was killed may have left processes. The lock keeps a new one's out of harm's way.
@@ -34,6 +40,17 @@ pub fn stop(project: &Project) -> Result<bool> {
         process::wait_for_survivors(&store.roll());
     }
     Ok(was_running)
+}
+
+/// For a worker that is stuck in git, as behind a hook that hangs. The next run recovers from this
+/// as from any crash.
+fn kill_worker(project: &Project) -> Result<()> {
+    let run = project.state()?.run.filter(|run| run.end.is_none());
+    let worker = run.and_then(|run| {
+        ProcessId::of(run.start.pid).filter(|it| Some(it.started) == run.start.pid_started)
+    });
+    worker.iter().for_each(ProcessId::kill);
+    Ok(())
 }
 
 fn send(project: &Project, request: Request) -> Result<bool> {

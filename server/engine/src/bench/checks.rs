@@ -14,6 +14,8 @@ use crate::{detect, text};
 /// How much of a failing check's output goes into the journal, and so into the next prompt.
 const OUTPUT_BYTES: usize = 4000;
 
+const SHARED_LOG_BYTES: u64 = 4 << 20;
+
 /// Later failures keep only their command, so that an entry of the journal stays small.
 const FAILURES_WITH_OUTPUT: usize = 3;
 
@@ -149,6 +151,10 @@ impl Bench<'_> {
         }
         let timeout = self.context.settings().limits.check_timeout.get();
         let (limits, log) = (Limits { timeout, idle: None }, self.log(log));
+        // What belongs to no attempt is added to by every run.
+        if self.attempt.is_none() && log.metadata().is_ok_and(|it| it.len() > SHARED_LOG_BYTES) {
+            host::files::remove(&log)?;
+        }
         host::process::Log::open(&log)?.write(format!("$ {name}\n").as_bytes());
         let finished =
             self.sandbox.run(&launch.env(env), limits, &self.context.cancel, Some(&log))?;

@@ -45,7 +45,7 @@ impl<'a> Bench<'a> {
     pub(crate) fn claim(context: &'a Context, at: Oid) -> Result<Self> {
         // One in which a worker died still holds work that the next worker will rescue.
         let unrescued: Vec<u32> = context.with_state(|state| {
-            let open = state.run_attempts().filter(|attempt| attempt.end.is_none());
+            let open = state.attempts.values().filter(|attempt| attempt.end.is_none());
             open.filter_map(|attempt| attempt.start.worktree).collect()
         });
         let mut number = 0;

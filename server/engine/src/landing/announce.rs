@@ -1,14 +1,15 @@
-//! What follows a landing: tags, pushes and the user's hooks. None of it can stop a run.
+//! Telling the world: tags, pushes and the user's hooks. None of it can stop a run.
 
 use std::time::Duration;
 
 use host::git::{LOCATION_VARIABLES, Oid};
 use host::process::{self, Cancel, Env, Launch, Limits};
-use journal::Evidence;
+use journal::{Evidence, Outcome};
 use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::status::StoryState;
 use crate::text;
 
 const HOOK_TIME: Duration = Duration::from_secs(60);
@@ -49,6 +50,33 @@ pub(crate) fn announce(context: &Context) -> Result<()> {
         run_hook(context, "story_done", settings.hooks.story_done.as_deref(), details)?;
     }
     Ok(())
+}
+
+/// Says so if a story's latest attempt has left it waiting for the user.
+pub(crate) fn call_for_user(context: &Context, id: &str) -> Result<()> {
+    let is_verified = context.with_state(|state| {
+        let last = state.stories.get(id).and_then(|it| state.attempts.get(it.attempts.last()?));
+        last.is_some_and(|attempt| attempt.outcome() == Some(Outcome::Verified))
+    });
+    let Some(Ok(file)) = (!is_verified).then(|| context.project.read_plan()) else { return Ok(()) };
+    let status = context.status(Some(&file.plan));
+    let Some(story) = status.story(id).filter(|story| story.state.needs_user()) else {
+        return Ok(());
+    };
+    if story.state == StoryState::Failed {
+        context.warn(format!(
+            "{id} has failed after {}",
+            text::count(story.attempts as usize, "attempt")
+        ))?;
+    }
+    let details = json!({
+        "story": id,
+        "title": story.title,
+        "state": story.state,
+        "reason": story.reason,
+        "message": format!("{id} is {}: {}", story.state, story.reason.as_deref().unwrap_or_default()),
+    });
+    run_hook(context, "needs_you", context.settings().hooks.needs_you.as_deref(), details)
 }
 
 /// Tags a commit with the version after the highest one that the repository has.

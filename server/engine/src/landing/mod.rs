@@ -6,7 +6,9 @@
 mod announce;
 mod commit;
 mod integrate;
+mod memory;
 mod queue;
+mod recheck;
 mod revert;
 mod settle;
 
@@ -15,9 +17,10 @@ use host::git::{Objects, Oid, Repository, branch_ref};
 use host::lock::Lock;
 use journal::EndReason;
 
-pub(crate) use announce::{announce, run_hook};
+pub(crate) use announce::{announce, call_for_user, run_hook};
 pub(crate) use commit::{STORY_TRAILER, message};
-pub(crate) use integrate::{Candidate, Integration, Memory, integrate, remember, summary};
+pub(crate) use integrate::{Candidate, Integration, integrate, summary};
+pub(crate) use memory::{Memory, remember};
 pub(crate) use queue::{Delivery, queued_branch};
 
 use crate::context::Context;
@@ -152,7 +155,7 @@ impl<'a> Desk<'a> {
         let (before, after) = (text(&change.before), text(&change.after));
         let story = label.story.as_ref().map(|story| story.id.as_str());
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-        let (merged, _) = integrate::merge_plan(project, (&before, &after), &users, story);
+        let (merged, _) = memory::merge_plan(project, (&before, &after), &users, story);
         Ok(Some(merged.bytes()))
     }
 }

@@ -14,16 +14,20 @@ use crate::work::Work;
 impl Desk<'_> {
     /// Lands as much of the queue as can land. It is safe to call at any time, and to interrupt.
     pub(crate) fn settle(&mut self) -> Result<()> {
-        self.restack(None)?;
+        // The user may have moved on again while the checks ran.
+        while self.restack(None)? {
+            self.refresh()?;
+        }
         self.land()
     }
 
-    /// Makes the queue one line of commits on top of the branch, each of them checked there.
-    pub(super) fn restack(&mut self, bench: Option<&Bench>) -> Result<()> {
+    /// Makes the queue one line of commits on top of the branch, each of them checked there. Says
+    /// whether it had to replay any.
+    pub(super) fn restack(&mut self, bench: Option<&Bench>) -> Result<bool> {
         if !self.has_queued_stories() || self.plan()?.is_err() {
-            return Ok(());
+            return Ok(false);
         }
-        let mut own_bench = None;
+        let (mut own_bench, mut has_replayed) = (None, false);
         for delivery in std::mem::take(&mut self.queue) {
             let Some(commit) = delivery.commit else {
                 self.queue.push(delivery);
@@ -43,9 +47,10 @@ impl Desk<'_> {
                     None => own_bench.insert(Bench::claim(self.context, self.tip)?),
                 };
                 self.replay(bench, delivery, commit)?;
+                has_replayed = true;
             }
         }
-        Ok(())
+        Ok(has_replayed)
     }
 
     /// Why a queued story must not land after all.
@@ -212,7 +217,7 @@ impl Desk<'_> {
         let obstacle = if self.objects.commit(commit)?.parent != Some(from) {
             Some(Obstacle::Refused(format!("{branch} has moved")))
         } else if self.is_checked_out {
-            self.repository.fast_forward(&self.objects, (from, commit), spared)?
+            self.repository.fast_forward(&self.objects, branch, (from, commit), spared)?
         } else if self.repository.is_checked_out(branch)? {
             Some(Obstacle::Refused(format!("{branch} is being rebased, or is in another worktree")))
         } else {

@@ -4,6 +4,7 @@ use journal::{EndReason, Outcome, State};
 use plan::{Plan, Story};
 
 use super::RunOptions;
+use super::fizzles::Fizzles;
 use crate::prompt::Task;
 use crate::settings::{Pick, Settings};
 use crate::status::{Status, StoryState};
@@ -27,11 +28,9 @@ pub(super) struct Situation<'a> {
 pub(super) struct Progress {
     /// The attempts under way.
     pub(super) running: usize,
-    pub(super) is_pausing: bool,
     /// The agent of a loop without a plan has said that nothing is left.
     pub(super) is_complete: bool,
-    /// A story on which the agent keeps failing at once. Trying another tells whose fault that is.
-    pub(super) set_aside: Option<String>,
+    pub(super) fizzles: Fizzles,
 }
 
 #[derive(Debug)]
@@ -90,7 +89,7 @@ fn next_task(
             status,
             settings.pick,
             options.story.as_deref(),
-            progress.set_aside.as_deref(),
+            progress.fizzles.set_aside(),
         ),
         None => (!progress.is_complete).then_some(Task::Prompt),
     }
@@ -170,12 +169,12 @@ fn hopeless(
 }
 
 fn limit(
-    situation @ Situation { settings, options, state, progress, .. }: &Situation,
+    situation @ Situation { settings, options, state, .. }: &Situation,
 ) -> Option<(EndReason, String)> {
     let run = state.run.as_ref()?;
     let usage = state.run_usage();
     let elapsed = situation.now.duration_since(run.started_at).unsigned_abs();
-    Some(if progress.is_pausing {
+    Some(if run.pausing {
         (EndReason::Paused, "paused; `ralph-loop run` resumes".to_owned())
     } else if state.iterations() >= run.start.iteration_limit && options.step {
         (EndReason::Stepped, "the step is over".to_owned())

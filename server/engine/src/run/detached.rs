@@ -35,7 +35,7 @@ struct Orders {
 pub fn start(project: &Project, options: &RunOptions) -> Result<Start> {
     crate::context::refuse_inside_loop()?;
     let (_, store) = project.repository()?;
-    if store.has_worker() {
+    if project.is_running() {
         return Ok(Start::AlreadyRunning);
     }
     store.create()?;

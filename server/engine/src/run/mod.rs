@@ -2,9 +2,11 @@
 
 pub(crate) mod decide;
 mod detached;
+mod fizzles;
 pub(crate) mod inbox;
 mod opening;
 pub(crate) mod preflight;
+mod purse;
 pub(crate) mod recover;
 mod scheduler;
 
@@ -71,7 +73,7 @@ fn work(
     on_start: impl FnOnce(),
 ) -> Result<RunOutcome> {
     crate::context::refuse_inside_loop()?;
-    if project.has_worker() {
+    if project.is_running() {
         return Ok(RunOutcome::AlreadyRunning);
     }
     if let Some(message) = preflight::nothing_to_do(project, options)? {

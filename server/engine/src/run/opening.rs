@@ -40,6 +40,7 @@ pub(super) fn record_start(ready: &Ready) -> Result<()> {
     context.record(Event::RunStarted(RunStart {
         run: last.as_ref().map_or(0, |run| run.start.run) + u32::from(crashed.is_none()),
         pid: std::process::id(),
+        pid_started: Some(host::process::ProcessId::current().started),
         branch: context.branch.clone(),
         agent: member.agent.kind.to_string(),
         model: member.agent.model,

@@ -2,6 +2,7 @@
 
 use host::git::{Head, Oid, Repository, Unfinished, branch_ref};
 use host::process::Cancel;
+use host::sandbox::Confinement;
 use plan::Mark;
 
 use super::RunOptions;
@@ -73,6 +74,15 @@ pub(crate) fn check(project: &Project, options: &RunOptions, cancel: &Cancel) ->
     let context = Context::new(project, branch, cancel)?;
     if switches {
         require_safe_switch(&context, head, tip)?;
+    }
+
+    if options.in_place
+        && matches!(context.confinement, Confinement::Bubblewrap | Confinement::Container { .. })
+    {
+        return Err(Error::new(
+            "--in-place puts the agent into the checkout that the sandbox is to keep it out of",
+            "run without --in-place, or without `sandbox`",
+        ));
     }
 
     let mut options = options.clone();

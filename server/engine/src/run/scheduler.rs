@@ -1,18 +1,18 @@
 //! The loop itself: it asks `decide` what to do, starts attempts on threads, and waits.
 
-use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use journal::{AttemptStart, EndReason, Event, Outcome};
+use journal::{AttemptStart, EndReason, Event};
 use serde_json::json;
 
 use super::decide::{Move, Progress, Situation, decide};
 use super::inbox::{self, Request};
 use super::opening;
 use super::preflight::Ready;
+use super::purse::{CENT, Purse};
 use crate::attempt::{self, Assignment, Conclusion, Terms};
 use crate::context::Context;
 use crate::crew::{Choice, Member, Roster, Setback};
@@ -22,15 +22,9 @@ use crate::plan_file::PlanFile;
 use crate::prompt::{History, Task};
 use crate::status::{Status, StoryState};
 use crate::story_ref;
-use crate::watch::Watch;
 
-/// How often to look by ourselves, in case the system tells of no change.
-const BACKSTOP: Duration = Duration::from_millis(250);
-
-/// After this many fizzles on one story, another one is tried.
-const FIZZLES_PER_STORY: u32 = 3;
-
-const CENT: f64 = 0.01;
+/// How often a waiting run looks at the clock and the plan.
+const GLANCE: Duration = Duration::from_millis(250);
 
 type Ending = (EndReason, String);
 
@@ -50,16 +44,11 @@ enum Turn {
 pub(super) fn run(ready: &Ready) -> Result<Ending> {
     let context = &ready.context;
     let (sender, messages) = mpsc::channel();
-    let (nudge, nudges) = mpsc::channel();
-    let watch = Watch::new(&[&context.store.inbox()], {
-        let nudge = nudge.clone();
-        move || nudge.send(true).unwrap_or_default()
-    });
-    let ending = thread::scope(|scope| {
+    thread::scope(|scope| {
         let requests = sender.clone();
-        scope.spawn(move || listen(context, &nudges, &requests));
-        let _hang_up = HangUp(nudge);
-
+        let _listener = inbox::listen(scope, context, move |request| {
+            let _ = requests.send(Message::Request(request));
+        });
         opening::open(ready)?;
         let mut scheduler = Scheduler {
             ready,
@@ -69,40 +58,13 @@ pub(super) fn run(ready: &Ready) -> Result<Ending> {
             messages,
             progress: Progress::default(),
             roster: Roster::default(),
+            purse: Purse::new(ready),
             next_attempt: first_attempt(context)?,
-            allowances: HashMap::new(),
-            fizzles: (None, 0),
-            failing_alone: Vec::new(),
             waiting: None,
         };
         let ending = scheduler.run();
         scheduler.drain(ending)
-    });
-    drop(watch);
-    ending
-}
-
-/// Ends the listener when dropped.
-struct HangUp(Sender<bool>);
-
-impl Drop for HangUp {
-    fn drop(&mut self) {
-        let _ = self.0.send(false);
-    }
-}
-
-/// Has a thread of its own, so that `stop` works whatever the others are busy with.
-fn listen(context: &Context, nudges: &Receiver<bool>, requests: &Sender<Message>) {
-    while nudges.recv_timeout(BACKSTOP) != Ok(false) {
-        for request in inbox::receive(&context.store) {
-            match request {
-                Request::Stop => context.cancel.cancel(),
-                Request::Pause => drop(context.record(Event::Pausing)),
-                Request::Wake => {}
-            }
-            let _ = requests.send(Message::Request(request));
-        }
-    }
+    })
 }
 
 /// Refs outlive a lost journal, and must not be written over.
@@ -121,12 +83,7 @@ struct Scheduler<'scope, 'env> {
     progress: Progress,
     roster: Roster,
     next_attempt: u32,
-    /// By attempt, the dollars that are set aside for it while it is under way.
-    allowances: HashMap<u32, f64>,
-    /// The story on which the agent last fizzled, and how many times in a row.
-    fizzles: (Option<String>, u32),
-    /// The stories on which the agent fizzles although it works on others.
-    failing_alone: Vec<String>,
+    purse: Purse,
     /// The wait that the journal knows of.
     waiting: Option<(String, Option<Timestamp>)>,
 }
@@ -204,7 +161,8 @@ impl Scheduler<'_, '_> {
     fn without_plan(&self, desk: &Desk, problem: Error) -> Turn {
         if desk.is_pruned_empty() {
             Turn::End((EndReason::Complete, "the agent's plan has no story left".into()))
-        } else if self.progress.is_pausing {
+        } else if self.context.with_state(|state| state.run.as_ref().is_some_and(|run| run.pausing))
+        {
             Turn::End((EndReason::Paused, "paused; `ralph-loop run` resumes".into()))
         } else {
             Turn::Wait { reason: problem.cause, until: None }
@@ -247,8 +205,10 @@ impl Scheduler<'_, '_> {
                 return Ok(Turn::End((EndReason::AgentUnavailable, reason)));
             }
         };
-        let budget_usd = self.budget(&history);
-        if budget_usd.is_some_and(|budget| budget < CENT) && self.progress.running > 0 {
+        let running = self.progress.running;
+        let budget_usd =
+            context.with_state(|state| self.purse.share(state, running, history.spent_usd));
+        if running > 0 && budget_usd.is_some_and(|budget| budget < CENT) {
             return Ok(Turn::Await);
         }
         if self.waiting.take().is_some() {
@@ -263,7 +223,7 @@ impl Scheduler<'_, '_> {
             budget_usd,
             is_agent_sound: task
                 .story()
-                .is_some_and(|story| self.failing_alone.contains(&story.id)),
+                .is_some_and(|story| self.progress.fizzles.is_story_at_fault(&story.id)),
             member: member.clone(),
             reviewer,
         };
@@ -279,8 +239,7 @@ impl Scheduler<'_, '_> {
             model: member.agent.model.clone(),
             worktree: bench.number,
         }))?;
-        let allowance = member.flat_cost().or(budget_usd);
-        self.allowances.extend(allowance.map(|allowance| (terms.attempt, allowance)));
+        self.purse.set_aside(terms.attempt, member.flat_cost().or(budget_usd));
         self.next_attempt += 1;
         self.progress.running += 1;
 
@@ -298,23 +257,6 @@ impl Scheduler<'_, '_> {
             let _ = sender.send(Message::Concluded(Box::new((member, conclusion))));
         });
         Ok(Turn::Started)
-    }
-
-    /// What the next attempt may spend: its share of what the run has left, or less for its story.
-    fn budget(&self, history: &History) -> Option<f64> {
-        let committed: f64 = self.context.with_state(|state| {
-            let commitment = |attempt: &journal::Attempt| {
-                let allowance =
-                    self.allowances.get(&attempt.start.attempt).filter(|_| attempt.end.is_none());
-                attempt.usage.cost_usd.unwrap_or(0.0).max(allowance.copied().unwrap_or(0.0))
-            };
-            state.run_attempts().map(commitment).sum()
-        });
-        let free_jobs = (self.ready.jobs - self.progress.running) as f64;
-        let of_run = self.ready.options.budget_usd.map(|it| (it.0 - committed) / free_jobs);
-        let of_story =
-            self.context.settings().limits.story_budget_usd.map(|it| it.0 - history.spent_usd);
-        of_run.into_iter().chain(of_story).reduce(f64::min)
     }
 
     /// With a job to spare, looks again now and then: the user may add a story, or a limit may lift.
@@ -354,7 +296,7 @@ impl Scheduler<'_, '_> {
         let until =
             until.into_iter().chain(run_ends.filter(|end| *end > began)).min().unwrap_or(began);
         while let Ok(left) = Duration::try_from(until.duration_since(Timestamp::now())) {
-            if let Ok(message) = self.messages.recv_timeout(left.min(BACKSTOP)) {
+            if let Ok(message) = self.messages.recv_timeout(left.min(GLANCE)) {
                 return self.handle(message);
             }
             if context.cancel.is_cancelled() || read_plan() != plan {
@@ -366,9 +308,8 @@ impl Scheduler<'_, '_> {
 
     fn handle(&mut self, message: Message) -> Result<()> {
         match message {
-            Message::Request(Request::Pause) => self.progress.is_pausing = true,
             Message::Request(Request::Wake) => self.roster.wake(Timestamp::now()),
-            Message::Request(Request::Stop) => {}
+            Message::Request(Request::Stop | Request::Pause) => {}
             Message::Concluded(concluded) => {
                 self.progress.running -= 1;
                 let (member, conclusion) = *concluded;
@@ -379,53 +320,18 @@ impl Scheduler<'_, '_> {
     }
 
     fn learn_from(&mut self, member: &Member, conclusion: Conclusion) -> Result<()> {
-        self.progress.is_complete |= conclusion.completes;
-        let Some((member, setback)) = conclusion.setback else {
+        let Conclusion { story, setback, completes } = conclusion;
+        self.progress.is_complete |= completes;
+        let Some((member, setback)) = setback else {
             self.roster.note_work(member);
-            self.fizzles = (None, 0);
-            let set_aside = self.progress.set_aside.take();
-            self.failing_alone.extend(set_aside.filter(|id| Some(id) != conclusion.story.as_ref()));
-            return self.call_for_user(conclusion.story.as_deref());
+            self.progress.fizzles.note_work(story.as_deref());
+            return story.map_or(Ok(()), |story| landing::call_for_user(self.context, &story));
         };
-        if matches!(setback, Setback::Fizzled(_)) {
-            let earlier = if self.fizzles.0 == conclusion.story { self.fizzles.1 } else { 0 };
-            self.fizzles = (conclusion.story.clone(), earlier + 1);
-            if earlier + 1 >= FIZZLES_PER_STORY {
-                self.progress.set_aside = conclusion.story;
-            }
+        if let (Setback::Fizzled(_), Some(story)) = (&setback, story) {
+            self.progress.fizzles.note_fizzle(story);
         }
         let limits = &self.context.settings().limits;
         self.roster.note_setback(&member, &setback, limits, Timestamp::now(), fastrand::f64());
         Ok(())
-    }
-
-    fn call_for_user(&self, story: Option<&str>) -> Result<()> {
-        let context = self.context;
-        let has_landed = context.with_state(|state| {
-            let last =
-                story.and_then(|id| state.attempts.get(state.stories.get(id)?.attempts.last()?));
-            last.is_some_and(|attempt| attempt.outcome() == Some(Outcome::Verified))
-        });
-        let (Some(id), false) = (story, has_landed) else { return Ok(()) };
-        let Ok(file) = context.project.read_plan() else { return Ok(()) };
-        let status = context.status(Some(&file.plan));
-        let Some(story) = status.story(id).filter(|story| story.state.needs_user()) else {
-            return Ok(());
-        };
-        if story.state == StoryState::Failed {
-            context.warn(format!(
-                "{id} has failed after {}",
-                crate::text::count(story.attempts as usize, "attempt")
-            ))?;
-        }
-        let message =
-            format!("{id} is {}: {}", story.state, story.reason.as_deref().unwrap_or_default());
-        let details = json!({ "story": id, "title": story.title, "state": story.state, "reason": story.reason, "message": message });
-        landing::run_hook(
-            context,
-            "needs_you",
-            context.settings().hooks.needs_you.as_deref(),
-            details,
-        )
     }
 }

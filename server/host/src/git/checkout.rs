@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::time::Duration;
 
 use git2::Oid;
 
 use super::command::batches;
-use super::{Change, ChangeKind, Error, Objects, Repository, Result};
+use super::{Change, ChangeKind, Error, Head, Objects, Repository, Result};
 use crate::files::Inside;
 
 /// An operation that the user has begun and not finished.
@@ -63,13 +64,33 @@ impl Repository {
         commit.args(paths).write()
     }
 
-    /// Fast-forwards the checkout from commit `from`, which it is on, to `to`.
+    /// Fast-forwards the checkout, which is on `branch`, from the first commit to the second.
     ///
     /// The files named in `spared` change in the index but not on disk, so that the caller can
     /// merge them with the user's edits.
     pub fn fast_forward(
         &self,
         objects: &Objects,
+        branch: &str,
+        commits: (Oid, Oid),
+        spared: &[&str],
+    ) -> Result<Option<Obstacle>> {
+        // Editors lock the index for a moment whenever they look at it.
+        for pause in [10, 40, 150, 500, 1300].map(Duration::from_millis) {
+            match self.try_fast_forward(objects, branch, commits, spared)? {
+                Some(Obstacle::Refused(words)) if words.contains(".lock") => {
+                    std::thread::sleep(pause)
+                }
+                outcome => return Ok(outcome),
+            }
+        }
+        self.try_fast_forward(objects, branch, commits, spared)
+    }
+
+    fn try_fast_forward(
+        &self,
+        objects: &Objects,
+        branch: &str,
         (from, to): (Oid, Oid),
         spared: &[&str],
     ) -> Result<Option<Obstacle>> {
@@ -96,6 +117,9 @@ impl Repository {
             return Ok(Some(Obstacle::Files(in_the_way)));
         }
 
+        if super::refs::head_of(self.git())? != Some((from, Head::Branch(branch.to_owned()))) {
+            return Ok(Some(Obstacle::Refused("the checkout has just moved".into())));
+        }
         let merged = self.stage(objects, to, &staged).and_then(|()| {
             (self.git().config("gc.auto=0").config("maintenance.auto=false"))
                 .env("GIT_REFLOG_ACTION", "ralph-loop")

@@ -2,6 +2,7 @@
 
 use git2::Oid;
 
+use super::command::Git;
 use super::{Repository, Result};
 
 /// What a work tree has checked out.
@@ -98,4 +99,15 @@ impl Repository {
         });
         Ok(is_rebased || !paths.text().is_empty())
     }
+}
+
+/// The commit and the branch that `git` finds checked out, unless the branch has no commit.
+pub(super) fn head_of(git: Git) -> Result<Option<(Oid, Head)>> {
+    let command = git.args(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+    Ok(command.ask()?.and_then(|answer| {
+        let answer = answer.text();
+        let (commit, name) = answer.split_once('\n')?;
+        let branch = name.strip_prefix("refs/heads/").map(str::to_owned);
+        Some((commit.parse().ok()?, branch.map_or(Head::Detached, Head::Branch)))
+    }))
 }

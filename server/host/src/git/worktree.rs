@@ -135,13 +135,7 @@ impl Worktree {
 
     /// Where `HEAD` is, unless it is on a branch that has no commit.
     pub fn head(&self) -> Result<Option<(Oid, Head)>> {
-        let command = self.git().args(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
-        Ok(command.ask()?.and_then(|answer| {
-            let answer = answer.text();
-            let (commit, name) = answer.split_once('\n')?;
-            let branch = name.strip_prefix("refs/heads/").map(str::to_owned);
-            Some((commit.parse().ok()?, branch.map_or(Head::Detached, Head::Branch)))
-        }))
+        super::refs::head_of(self.git())
     }
 
     /// The ignored files and folders, as patterns that match only them.

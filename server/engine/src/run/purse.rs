@@ -1,0 +1,50 @@
+//! Sharing out a run's budget among its attempts.
+
+use std::collections::HashMap;
+
+use journal::{Attempt, State};
+
+use super::preflight::Ready;
+
+/// A smaller share is not worth starting an agent for.
+pub(super) const CENT: f64 = 0.01;
+
+pub(super) struct Purse {
+    per_run: Option<f64>,
+    per_story: Option<f64>,
+    jobs: usize,
+    /// By attempt, the dollars that it may still come to while it is under way.
+    allowances: HashMap<u32, f64>,
+}
+
+impl Purse {
+    pub(super) fn new(ready: &Ready) -> Self {
+        Self {
+            per_run: ready.options.budget_usd.map(|budget| budget.0),
+            per_story: ready.context.settings().limits.story_budget_usd.map(|budget| budget.0),
+            jobs: ready.jobs,
+            allowances: HashMap::new(),
+        }
+    }
+
+    /// What the next attempt may spend: its share of what the run has left, or less for its story.
+    pub(super) fn share(&self, state: &State, running: usize, spent_on_story: f64) -> Option<f64> {
+        let commitment = |attempt: &Attempt| {
+            let allowance =
+                self.allowances.get(&attempt.start.attempt).filter(|_| attempt.end.is_none());
+            attempt.usage.cost_usd.unwrap_or(0.0).max(allowance.copied().unwrap_or(0.0))
+        };
+        let of_run = self.per_run.map(|budget| {
+            (budget - state.run_attempts().map(commitment).sum::<f64>())
+                / (self.jobs - running) as f64
+        });
+        of_run
+            .into_iter()
+            .chain(self.per_story.map(|budget| budget - spent_on_story))
+            .reduce(f64::min)
+    }
+
+    pub(super) fn set_aside(&mut self, attempt: u32, allowance: Option<f64>) {
+        self.allowances.extend(allowance.map(|allowance| (attempt, allowance)));
+    }
+}
