@@ -14,5 +14,6 @@ mod landing;
 mod lsp;
 mod manual;
 mod parallel;
+mod report;
 mod review;
 mod worker;

@@ -17,6 +17,8 @@ fn headings_of(key: &str) -> &'static [&'static str] {
         "history" => &["Attempt"],
         "checks" | "failure" => &["Check result"],
         "suspicions" | "remarks" => &["Remark"],
+        "needs" => &["Need"],
+        "timeline" => &["Timeline entry"],
         "diff" => &["Diff"],
         "files" => &["File"],
         _ => panic!("docs/cli.md does not describe the objects in `{key}`"),
@@ -71,6 +73,7 @@ fn every_key_of_the_json_output_is_documented() {
         let details = project.run(&format!("show {id} --json")).exits(0).json();
         assert_documented(&details, &["show --json", "Story"]);
     }
+    assert_documented(&project.run("report --json").json(), &["report --json", "status --json"]);
     project.write("prd.json", "{");
     assert_documented(&project.run("check --json").exits(1).json(), &["check --json"]);
 }

@@ -72,6 +72,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         json: Json,
     },
+    /// Sum up why the run ended, what needs you, and each story's time and cost
+    Report(ReportFlags),
     /// Lint plans, prompts and settings
     Check {
         /// The files; by default the project's
@@ -202,6 +204,20 @@ pub(crate) enum Command {
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub(crate) struct Json {
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+#[group(multiple = false)]
+pub(crate) struct ReportFlags {
+    /// Print Markdown that is fit for a pull request
+    #[arg(long)]
+    pub(crate) markdown: bool,
+    /// Write one self-contained page, with a timeline
+    #[arg(long, value_name = "FILE")]
+    pub(crate) html: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     pub(crate) json: bool,

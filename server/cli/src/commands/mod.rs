@@ -5,6 +5,7 @@ mod demo;
 mod init;
 mod log;
 mod planning;
+mod report;
 mod review;
 mod run;
 mod shell;
@@ -47,6 +48,7 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
         Command::Status(json) => status::status(&place.project()?, json),
         Command::Log { follow, all, json } => log::log(&place.project()?, follow, all, json),
         Command::Show { id, attempt, json } => show::show(&place.project()?, &id, attempt, json),
+        Command::Report(flags) => report::report(&place.project()?, flags),
         Command::Check { files, fix, json } => {
             let files: Vec<_> = files.into_iter().chain(place.plan).collect();
             check::check(&place.folder, &files, fix, json)

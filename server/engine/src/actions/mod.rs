@@ -12,6 +12,7 @@ mod planning;
 mod preview;
 mod proposal;
 mod reject;
+mod report;
 mod show;
 mod sign;
 mod verify;
@@ -31,6 +32,7 @@ pub use planning::{Draft, PlanOptions, PlannerOptions, SavedPlan, plan, split};
 pub use preview::prompt;
 pub use proposal::{Proposal, apply_proposal, proposal};
 pub use reject::{Rejected, dependents, reject};
+pub use report::{Need, Report, ReportRow, ReportedAttempt, report};
 pub use show::{
     AttemptDetails, CriterionDetails, Diff, DiffFile, FileRole, StoryDetails, file_at, show,
 };

@@ -1,0 +1,93 @@
+//! `report`
+
+use std::path::Path;
+
+use engine::actions::{self, Need, Report, ReportRow};
+use engine::{Error, Project, Result, text};
+
+use crate::Exit;
+use crate::args::ReportFlags;
+use crate::out::{self, BOLD, DIM, PLAIN, paint};
+
+pub(super) fn report(project: &Project, flags: ReportFlags) -> Result<Exit> {
+    let report = actions::report(project)?;
+    match flags {
+        ReportFlags { html: Some(file), .. } => write_page(&report, &file)?,
+        ReportFlags { markdown: true, .. } => out::raw(&report.markdown()),
+        ReportFlags { json: true, .. } => out::json(&report),
+        ReportFlags { .. } => print(&report),
+    }
+    Ok(Exit::Done)
+}
+
+fn write_page(report: &Report, file: &Path) -> Result<()> {
+    std::fs::write(file, report.html()).map_err(|error| Error::file("write", file, &error))?;
+    out::say(format_args!("wrote {}", file.display()));
+    Ok(())
+}
+
+fn print(report: &Report) {
+    out::line(paint(BOLD, report.title()));
+    out::say(report.ending());
+
+    section("Needs you", report.needs.iter().flat_map(need));
+    section("Stories", table(&report.rows()));
+    let totals = report.totals();
+    let width = totals.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    let total = |(name, value): &(&str, String)| {
+        format!("{}  {}", paint(DIM, format_args!("{name:width$}")), paint(PLAIN, value))
+    };
+    section("Time and cost", totals.iter().map(total));
+    section("Notes", report.notes().iter().map(|note| paint(PLAIN, text::one_line(note, 400))));
+}
+
+fn section(heading: &str, painted: impl IntoIterator<Item = String>) {
+    for (index, line) in painted.into_iter().enumerate() {
+        if index == 0 {
+            out::line(format_args!("\n{}", paint(BOLD, heading)));
+        }
+        out::line(format_args!("  {}", line.trim_end()));
+    }
+}
+
+fn need(need: &Need) -> Vec<String> {
+    let heading = format!("{} ({}):", text::one_line(&need.story, 200), need.state);
+    let heading = paint(out::style_of_state(need.state).bold(), heading);
+    let mut lines = vec![
+        format!("{heading} {}", text::one_line(&need.title, 72)),
+        format!("  {}", text::one_line(&need.reason, 2000)),
+    ];
+    let output = need.output().unwrap_or_default();
+    lines.extend(output.lines().map(|line| paint(DIM, format_args!("  │ {line}"))));
+    lines.push(format!("  {} {}", paint(out::CYAN, "next:"), paint(PLAIN, &need.next_step)));
+    lines
+}
+
+/// Columns that are empty in every row are left out.
+fn table(rows: &[ReportRow]) -> Vec<String> {
+    let cells = |ReportRow { story, state, attempts, time, cost, commit }: &ReportRow| {
+        let noun = if attempts == "1" { "attempt" } else { "attempts" };
+        [
+            (BOLD, text::one_line(&story.id, 24)),
+            (PLAIN, text::one_line(&story.title, 40)),
+            (out::style_of_state(story.state), state.clone()),
+            (DIM, if attempts.is_empty() { String::new() } else { format!("{attempts} {noun}") }),
+            (DIM, time.clone()),
+            (DIM, cost.clone()),
+            (DIM, (*commit).to_owned()),
+        ]
+    };
+    let cells: Vec<_> = rows.iter().map(cells).collect();
+    let widths: [usize; 7] = std::array::from_fn(|column| {
+        cells.iter().map(|row| row[column].1.chars().count()).max().unwrap_or(0)
+    });
+    let line = |row: &[(anstyle::Style, String); 7]| {
+        let columns = row.iter().zip(widths).filter(|(_, width)| *width > 0);
+        let padded = columns.map(|((style, words), width)| match words.chars().count() {
+            0 => " ".repeat(width),
+            length => paint(*style, words) + &" ".repeat(width - length),
+        });
+        padded.collect::<Vec<_>>().join("  ")
+    };
+    cells.iter().map(line).collect()
+}

@@ -1,0 +1,129 @@
+//! The morning's summary of a plan. Serialised, it is what `report --json` prints.
+
+mod html;
+mod markdown;
+mod timeline;
+mod words;
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use journal::{Attempt, Outcome, State, Usage};
+use serde::Serialize;
+
+pub use words::ReportRow;
+
+use crate::error::Result;
+use crate::project::Project;
+use crate::status::{Failure, Monitor, Status, StoryState, StoryStatus};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub status: Status,
+    /// What only the user can settle, most urgent first.
+    pub needs: Vec<Need>,
+    /// The attempts at the plan's stories, and all those of the latest run, oldest first.
+    pub timeline: Vec<ReportedAttempt>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Need {
+    pub story: String,
+    pub title: String,
+    pub state: StoryState,
+    pub reason: String,
+    pub failure: Option<Failure>,
+    pub next_step: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ReportedAttempt {
+    /// `None` in a loop without a plan.
+    pub story: Option<String>,
+    pub run: u32,
+    pub started_at: Timestamp,
+    /// How long it took, or has taken so far.
+    pub millis: u64,
+    /// `None` while it is under way.
+    pub outcome: Option<Outcome>,
+    pub summary: String,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+/// Why the latest run ended, what needs the user, and what each story took.
+pub fn report(project: &Project) -> Result<Report> {
+    let mut monitor = Monitor::new(project.clone());
+    monitor.follow(|_, _| {})?;
+    let (status, state) = (monitor.status()?, monitor.state());
+
+    let plan = (!project.is_bare()).then(|| project.read_plan()).transpose()?;
+    let stories = plan.iter().flat_map(|file| &file.plan.stories);
+    let records = stories.filter_map(|story| state.record(&story.id, &story.fingerprint()));
+    let mut shown: HashSet<u32> = records.flat_map(|record| record.attempts.clone()).collect();
+    shown.extend(state.run_attempts().map(|attempt| attempt.start.attempt));
+    let is_shown = |attempt: &&Attempt| plan.is_none() || shown.contains(&attempt.start.attempt);
+    let timeline = (state.attempts.values().filter(is_shown))
+        .map(|attempt| reported(attempt, state, monitor.is_live()))
+        .collect();
+
+    let mut needs: Vec<Need> = status.stories.iter().filter_map(need).collect();
+    needs.sort_by_key(|need| urgency(need.state));
+    // The stories that are queued behind the first wait for the same thing.
+    needs.dedup_by(|later, first| [later.state, first.state] == [StoryState::Queued; 2]);
+    Ok(Report { status, needs, timeline })
+}
+
+fn reported(attempt: &Attempt, state: &State, is_live: bool) -> ReportedAttempt {
+    let last_seen = state.run.as_ref().map_or(attempt.started_at, |run| run.last_event_at);
+    let (until, outcome, summary) = match (&attempt.end, attempt.ended_at) {
+        (Some(end), Some(at)) => (at, Some(end.outcome), end.summary.clone()),
+        _ if is_live => (Timestamp::now(), None, "under way".to_owned()),
+        _ => (last_seen, Some(Outcome::Interrupted), "its worker died".to_owned()),
+    };
+    ReportedAttempt {
+        story: attempt.start.story.as_ref().map(|story| story.id.clone()),
+        run: attempt.run,
+        started_at: attempt.started_at,
+        millis: millis_between(attempt.started_at, until),
+        outcome,
+        summary,
+        usage: attempt.usage,
+    }
+}
+
+/// Zero if the clock was set back in between.
+fn millis_between(start: Timestamp, end: Timestamp) -> u64 {
+    end.duration_since(start).as_millis().try_into().unwrap_or(0)
+}
+
+fn need(story: &StoryStatus) -> Option<Need> {
+    let (reason, next_step) = match &story.contradiction {
+        Some(why) => {
+            let id = crate::text::shell_word(&story.id);
+            let next_step = format!("run `ralph-loop verify {id}`, or `ralph-loop reopen {id}`");
+            (format!("it is marked done, but {why}"), next_step)
+        }
+        None => (story.reason.clone()?, story.next_step()?),
+    };
+    Some(Need {
+        story: story.id.clone(),
+        title: story.title.clone(),
+        state: story.state,
+        failure: story.failure.clone(),
+        reason,
+        next_step,
+    })
+}
+
+/// Finished work that a word from the user releases comes before what takes digging.
+fn urgency(state: StoryState) -> u8 {
+    match state {
+        StoryState::Queued => 0,
+        StoryState::Held => 1,
+        StoryState::Blocked => 2,
+        StoryState::Failed => 3,
+        _ => 4,
+    }
+}
