@@ -52,6 +52,7 @@ test("steps a story with progress, and the plan follows", function()
   project:release_agent()
 
   editor:sees("run ended", '"passes": true', "Ralph 1/3")
+  editor:sees("1 of 3 done · next US-001 | Start", "Accept")
   editor:sees_no("% US-003")
   contains(project:subjects(), "feat(US-003): Pay")
 end)
@@ -67,7 +68,8 @@ test("offers to save the plan before a run", function()
   editor:sees_no("unsaved changes")
   equal(project:status().run, vim.NIL)
 
-  editor:command("Ralph start")
+  -- With no room for messages, the least stray one would wait for a key.
+  editor:command("set cmdheight=0 | Ralph start")
   editor:choose("Save and continue")
   editor:sees("run ended", "Ralph 1/1")
   contains(project:subjects(), "feat(US-001): Add a basket")
@@ -85,6 +87,12 @@ test("never overwrites an unsaved buffer when a story lands", function()
   project:release_agent()
 
   editor:sees("run ended", "Ralph 1/1", "cart is half typed", '"passes": false', "[+]")
+
+  editor:command("Ralph start")
+  editor:sees("has also changed on disk")
+  editor:choose("Compare")
+  editor:sees("ralph-loop://saved", '"passes": true', "cart is half typed")
+  equal(project:states(), "done")
 end)
 
 test("starts two jobs from the status window, shows both, and stops them", function()
@@ -133,5 +141,21 @@ test("attaches to a run that is going, and follows its log across a restart", fu
   editor:sees_pattern("%d%d:%d%d:%d%d US%-001 Working on US%-001")
   project:release_agent()
 
-  editor:sees("Working on US-003", "Ralph 3/3", "run ended")
+  editor:sees_pattern("%d%d:%d%d:%d%d US%-003 ")
+  editor:sees("Ralph 3/3", "run ended")
+end)
+
+test("asks which of several plans is meant, unless one is open", function()
+  local project = Project.new({ { "Add a cart" } })
+  project:write("IMPLEMENTATION_PLAN.md", "- [ ] Write the manual\n- [ ] Ship it\n")
+  local editor = open(project, "README.md")
+
+  editor:command("Ralph open")
+  editor:choose("IMPLEMENTATION_PLAN.md")
+  editor:sees("○ - [ ] Ship it")
+  editor:type("G")
+  editor:command("Ralph done")
+
+  editor:sees("✓ - [x] Ship it", "Ralph 1/2")
+  equal(project:read("IMPLEMENTATION_PLAN.md"), "- [ ] Write the manual\n- [x] Ship it")
 end)

@@ -30,6 +30,7 @@ local INIT = [[
 vim.o.termguicolors, vim.o.background = true, "dark"
 vim.o.number, vim.o.laststatus = true, 3
 vim.diagnostic.config({ underline = false })
+vim.api.nvim_set_hl(0, "LspCodeLens", { link = "Comment" })
 ]]
 
 local project = Project.new()
@@ -47,7 +48,7 @@ end
 project:run("ralph-loop", "accept", "US-001")
 project:run("ralph-loop", "start", "--jobs", "2")
 
-local editor = open(project, "tasks.md", { init = INIT, size = { 108, 40 } })
+local editor = open(project, "tasks.md", { init = INIT, size = { 108, 37 } })
 editor:sees("Ralph 2/6", "Answer")
 editor:command("Ralph")
 editor:sees("declined-card", "zones.ts")

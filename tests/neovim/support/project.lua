@@ -10,7 +10,7 @@ local AGENT = [[
 #!/bin/sh
 stage=${0%/*}
 cat > "$stage/$RALPH_STORY_ID.prompt"
-echo "Working on $RALPH_STORY_ID"
+if [ -e "$stage/hold" ]; then echo "Working on $RALPH_STORY_ID"; fi
 while [ -e "$stage/hold" ]; do sleep 0.05; done
 if [ -e "$stage/$RALPH_STORY_ID.sh" ]; then . "$stage/$RALPH_STORY_ID.sh"; fi
 echo "work of $RALPH_STORY_ID" >> "work-$RALPH_ATTEMPT-$$.txt"

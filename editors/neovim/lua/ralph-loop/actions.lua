@@ -2,6 +2,7 @@
 local ask = require("ralph-loop.ui.ask")
 local files = require("ralph-loop.files")
 local forward = require("ralph-loop.forward")
+local notice = require("ralph-loop.ui.notice")
 local progress = require("ralph-loop.progress")
 local server = require("ralph-loop.server")
 local subcommands = require("ralph-loop.subcommands")
@@ -133,20 +134,26 @@ function actions.reject(target, arguments)
   forward.send(target, "reject", arguments)
 end
 
----@param story ralph.Story
+---@async
+---@param target ralph.Target
 ---@return string
-local function hint_prompt(story)
-  if story.state == "blocked" then
-    return ("%s asks: %s  Answer:"):format(words.id(story.id), story.reason)
+local function ask_for_hint(target)
+  if not target.story then
+    return ask.words("Hint for the next attempt:")
   end
-  return ("Hint for %s:"):format(words.id(story.id))
+  local story = server.ask(target, "show") ---@type ralph.Details
+  local id = words.id(story.id)
+  if story.state ~= "blocked" then
+    return ask.words(("Hint for %s:"):format(id))
+  end
+  notice.show("warning", ("%s asks: %s"):format(id, story.reason))
+  local answer = ask.words(("Answer %s:"):format(id))
+  notice.clear()
+  return answer
 end
 
 function actions.steer(target, arguments)
-  arguments.text = arguments.text
-    or ask.words(
-      target.story and hint_prompt(server.ask(target, "show")) or "Hint for the next attempt:"
-    )
+  arguments.text = arguments.text or ask_for_hint(target)
   forward.send(target, "steer", arguments)
 end
 

@@ -50,6 +50,7 @@ function M.for_buffer(buffer, was_saved)
   if not path then
     return
   end
+  files.note_in_step(buffer)
   local folder = vim.fs.dirname(path)
   local client = require("ralph-loop.server").at(files.root(folder))
   if client then

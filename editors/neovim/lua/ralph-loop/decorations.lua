@@ -32,12 +32,23 @@ local function draw_signs(buffer, marks)
   end
 end
 
+--- Neovim 0.12 ignores a refresh while it holds the timer of an edit, and holds that for good.
+--- Its only public way out, switching lenses off and on, makes every line jump.
+---@param buffer integer
+local function drop_lens_timer(buffer)
+  pcall(function()
+    local provider = require("vim.lsp._capability").all.codelens.active[buffer] ---@type any
+    provider:reset_timer()
+  end)
+end
+
 ---@param client vim.lsp.Client
 ---@param buffer integer
 local function draw_lenses(client, buffer)
   local codelens = vim.lsp.codelens
   if codelens.enable then
     codelens.enable(true, { bufnr = buffer })
+    drop_lens_timer(buffer)
     codelens.on_refresh(nil, nil, { client_id = client.id, method = "workspace/codeLens/refresh" })
   else
     -- `refresh` would ask every server, and does nothing while an earlier request is out.

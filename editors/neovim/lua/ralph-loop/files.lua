@@ -59,6 +59,29 @@ function M.root(folder)
   return git and vim.fs.dirname(git) or M.contains(cwd, folder) and cwd or folder
 end
 
+---@param buffer integer
+---@return string?
+local function modified_at(buffer)
+  local stat = vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer))
+  return stat and stat.mtime.sec .. "." .. stat.mtime.nsec
+end
+
+--- To be called when a buffer has read or written its file.
+---@param buffer integer
+function M.note_in_step(buffer)
+  if not vim.bo[buffer].modified then
+    vim.b[buffer].ralph_loop_modified_at = modified_at(buffer)
+  end
+end
+
+--- Whether the file has changed since the buffer last read or wrote it.
+---@param buffer integer
+---@return boolean
+function M.is_behind(buffer)
+  local noted = vim.b[buffer].ralph_loop_modified_at
+  return noted ~= nil and noted ~= modified_at(buffer)
+end
+
 --- Reads the buffer's file again if it has changed, unless that would lose an edit.
 ---@param buffer integer
 function M.follow(buffer)
@@ -69,6 +92,7 @@ function M.follow(buffer)
   vim.go.autoread = true
   vim.cmd("silent! checktime " .. buffer)
   vim.go.autoread = autoread
+  M.note_in_step(buffer)
 end
 
 return M

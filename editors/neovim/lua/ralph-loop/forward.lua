@@ -1,6 +1,7 @@
 --- Sends a command to the server, and sees to an unsaved plan on the way.
 local ask = require("ralph-loop.ui.ask")
 local files = require("ralph-loop.files")
+local notice = require("ralph-loop.ui.notice")
 local server = require("ralph-loop.server")
 local task = require("ralph-loop.task")
 
@@ -9,16 +10,41 @@ local M = {}
 local UNSAVED_PLAN = 1001
 
 ---@param buffer integer
-function M.save(buffer)
+---@param force? boolean Also if the file has changed meanwhile. Otherwise Neovim would ask.
+function M.save(buffer, force)
   local saved, failure
   vim.api.nvim_buf_call(buffer, function()
-    -- Even so, Neovim asks before it writes over a file that has changed meanwhile.
-    saved, failure = pcall(vim.cmd.update, { mods = { silent = true } })
+    saved, failure = pcall(vim.cmd.update, { bang = force == true, mods = { silent = true } })
   end)
   if not saved or vim.bo[buffer].modified then
     local cause = tostring(failure):match("E%d+: .*") or "the file has changed on disk"
     task.refuse("the plan was not saved: " .. cause)
   end
+end
+
+--- Saving over a newer file would take back the loop's marks, so that gets a question of its own.
+---@async
+---@param buffer integer
+local function offer_to_save(buffer)
+  local name = vim.fs.basename(vim.api.nvim_buf_get_name(buffer))
+  if not files.is_behind(buffer) then
+    ask.confirm(name .. " has unsaved changes.", "Save and continue")
+    return M.save(buffer)
+  end
+  local wants_to_compare =
+    ask.choose(name .. " has unsaved changes, and has also changed on disk.", {
+      { "Compare the two", true },
+      { "Save over the changes on disk, and continue", false },
+    })
+  if wants_to_compare then
+    require("ralph-loop.views.document").compare_with_saved(buffer)
+    notice.show(
+      "warning",
+      "the saved plan is on the left\nhint: `do` takes a change from it, and :w! saves"
+    )
+    task.cancel()
+  end
+  M.save(buffer, true)
 end
 
 ---@async
@@ -39,9 +65,7 @@ function M.send(target, name, arguments)
   local unsaved = failure and failure.code == UNSAVED_PLAN and files.buffer(failure.data.unsaved)
   if unsaved then
     if vim.bo[unsaved].modified then
-      local file = vim.fs.basename(vim.api.nvim_buf_get_name(unsaved))
-      ask.confirm(file .. " has unsaved changes.", "Save and continue")
-      M.save(unsaved)
+      offer_to_save(unsaved)
     end
     files.follow(unsaved)
     result, failure = server.try(target.client, "workspace/executeCommand", params, unsaved)

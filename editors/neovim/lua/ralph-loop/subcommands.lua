@@ -13,7 +13,7 @@ return {
   status = { summary = "Open the status window", scope = "project" },
   pick = { summary = "Pick a story, then an action" },
   actions = { summary = "Pick an action for a story", story = "needed" },
-  open = { summary = "Go to a story in the plan", story = "cursor" },
+  open = { summary = "Go to the story in the plan", story = "cursor" },
   log = { summary = "Follow the run's log", server = "log" },
   report = { summary = "Read the run's report", server = "report" },
   quickfix = { summary = "Put failures in the quickfix list" },

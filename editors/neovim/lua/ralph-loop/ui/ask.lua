@@ -14,7 +14,6 @@ local function answer_to(open)
       open(function(value)
         -- Neovim's own prompts leave their lines behind, and then wait for a key.
         vim.cmd.redraw()
-        vim.api.nvim_echo({}, false, {})
         vim.schedule_wrap(resume)(value)
       end)
     end)

@@ -4,30 +4,32 @@ local page = require("ralph-loop.ui.page")
 local M = {}
 
 local MAX_WIDTH = 72
+local PADDING = 1
 
 ---@type table<"notices"|"progress", ralph.Line[]>
 local parts = { notices = {}, progress = {} }
 local buffer, window = -1, -1
 local is_scheduled = false
 
+--- The widest line that does not wrap.
 ---@return integer
 function M.max_width()
-  return math.max(1, math.min(MAX_WIDTH, vim.o.columns - 4))
+  return math.max(1, math.min(MAX_WIDTH, vim.o.columns - 2 - 2 * PADDING))
 end
 
 ---@return vim.api.keyset.win_config
 local function place()
   local rows = vim.api.nvim_buf_get_lines(buffer, 0, -1, false)
-  local width = math.max(1, unpack(vim.tbl_map(vim.fn.strwidth, rows)))
+  local width = math.max(1, unpack(vim.tbl_map(vim.fn.strwidth, rows))) + 2 * PADDING
   return {
     relative = "editor",
     anchor = "SE",
     row = vim.o.lines - vim.o.cmdheight - 1,
     col = vim.o.columns,
-    width = math.min(width, M.max_width()),
+    width = math.min(width, M.max_width() + 2 * PADDING),
     height = #rows,
     border = "rounded",
-    title = " Ralph ",
+    title = { { " Ralph ", "FloatBorder" } },
     focusable = false,
     zindex = 45,
   }
@@ -55,7 +57,14 @@ local function draw()
     local options = vim.tbl_extend("error", place(), { style = "minimal", noautocmd = true })
     window = vim.api.nvim_open_win(buffer, false, options)
     page.dress(window)
-    page.set_options(window, { diff = false, scrollbind = false, cursorbind = false, winbar = "" })
+    page.set_options(window, {
+      diff = false,
+      scrollbind = false,
+      cursorbind = false,
+      winbar = "",
+      foldcolumn = tostring(PADDING),
+      winhighlight = "FoldColumn:NormalFloat",
+    })
   end
   local wrapped = vim.api.nvim_win_text_height(window, {}).all
   vim.api.nvim_win_set_height(window, math.min(wrapped, math.ceil(vim.o.lines / 2)))

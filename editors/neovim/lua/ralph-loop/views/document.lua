@@ -1,4 +1,4 @@
---- Texts that come whole from the server: the report, a proposal, a file at a commit.
+--- Texts that are shown whole: the report, a proposal, another version of a file.
 local page = require("ralph-loop.ui.page")
 local server = require("ralph-loop.server")
 local targets = require("ralph-loop.target")
@@ -39,6 +39,28 @@ function M.proposal(target)
     "diff",
     { { "a", "apply", "apply" } }
   )
+end
+
+--- Opens a tab in which a buffer is diffed against its file, until it is saved.
+---@param buffer integer
+function M.compare_with_saved(buffer)
+  local saved = page.named("saved")
+  page.set_text(saved, vim.fn.readfile(vim.api.nvim_buf_get_name(buffer)))
+  vim.bo[saved].filetype = vim.bo[buffer].filetype
+  vim.cmd("silent tab sbuffer " .. buffer)
+  local window = vim.api.nvim_open_win(saved, false, { split = "left", win = 0 })
+  vim.bo[saved].bufhidden = "wipe"
+  vim.api.nvim_win_call(window, vim.cmd.diffthis)
+  vim.cmd.diffthis()
+  vim.api.nvim_create_autocmd("BufWritePost", {
+    buffer = buffer,
+    once = true,
+    callback = vim.schedule_wrap(function()
+      if vim.api.nvim_win_is_valid(window) and #vim.api.nvim_list_tabpages() > 1 then
+        vim.cmd.tabclose(vim.api.nvim_tabpage_get_number(vim.api.nvim_win_get_tabpage(window)))
+      end
+    end),
+  })
 end
 
 --- A buffer that holds a file as a commit has it. It is empty if the commit has no such file.

@@ -46,15 +46,6 @@ local function close()
   end
 end
 
----@param open ralph.Review
-local function draw_panel(open)
-  local lines, links = panel.render(open.story, open.file)
-  open.links = links
-  if vim.api.nvim_buf_is_loaded(open.panel) then
-    page.write(open.panel, lines)
-  end
-end
-
 ---@type async fun(open: ralph.Review, index: integer)
 local show_file
 
@@ -87,21 +78,39 @@ end
 local KEYS = {
   { "a", "accept", "accept" },
   { "r", "reject", "reject" },
+  { "i", "steer", "steer" },
+  { "u", "reopen", "reopen" },
   { "]f", "next file", turn(1) },
+  { "[f", "previous file", turn(-1) },
   { "q", "close", close },
 }
 
----@type ralph.Key[]
-local MORE_KEYS = {
-  { "[f", "previous file", turn(-1) },
-  { "i", "steer", "steer" },
-  { "u", "reopen", "reopen" },
-}
+--- The keys that are worth showing for a story.
+---@param story ralph.Details
+---@return ralph.Line
+local function legend_of(story)
+  local has_work = vim.list_contains({ "done", "held", "queued" }, story.state)
+  local is_useful = {
+    a = story.state == "held" or story.reviewed == false,
+    r = has_work,
+    i = not has_work,
+    u = story.state == "failed" or story.state == "blocked",
+    ["]f"] = story.diff ~= nil and #story.diff.files > 1,
+    q = true,
+  }
+  return page.legend(vim.tbl_filter(function(key)
+    return is_useful[key[1]] == true
+  end, KEYS))
+end
 
----@param buffer integer
-local function map_keys(buffer)
-  page.map(buffer, KEYS)
-  page.map(buffer, MORE_KEYS)
+---@param open ralph.Review
+local function draw_panel(open)
+  local lines, links = panel.render(open.story, open.file)
+  open.links = links
+  for _, window in ipairs(vim.fn.win_findbuf(open.panel)) do
+    page.write(open.panel, lines)
+    page.set_winbar(window, legend_of(open.story))
+  end
 end
 
 --- Opens the two windows of the diff, unless they are still there.
@@ -147,7 +156,7 @@ function show_file(open, index)
     vim.api.nvim_win_call(window, vim.cmd.diffthis)
     page.set_winbar(window, { { labels[side] } })
     page.set_options(window, { number = true, foldcolumn = "0", cursorline = false })
-    map_keys(buffers[side])
+    page.map(buffers[side], KEYS)
   end
   open.file = index
   draw_panel(open)
@@ -202,8 +211,7 @@ function M.open(target, story, focus)
   draw_panel(open)
   page.dress(window)
   page.set_options(window, { cursorline = true, winfixwidth = true })
-  page.set_winbar(window, page.legend(KEYS))
-  map_keys(buffer)
+  page.map(buffer, KEYS)
   page.map(buffer, { { "<CR>", "show this file or attempt", follow_link } })
   vim.bo[buffer].bufhidden = "wipe"
   vim.bo[buffer].filetype = "ralph-story"

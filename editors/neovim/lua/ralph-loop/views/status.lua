@@ -13,7 +13,7 @@ local MAX_TITLE_WIDTH = 44
 local MIN_HEIGHT = 10
 local REDRAW_MS = 50
 
---- Shown above the window, so the likeliest come first.
+--- Shown above the window, so only as many as fit in 80 columns.
 ---@type ralph.Key[]
 local KEYS = {
   { "<CR>", "actions", "actions" },
@@ -23,8 +23,6 @@ local KEYS = {
   { "d", "diff", "show" },
   { "a", "accept", "accept" },
   { "r", "reject", "reject" },
-  { "i", "steer", "steer" },
-  { "L", "log", "log" },
   {
     "g?",
     "help",
@@ -37,6 +35,8 @@ local KEYS = {
 ---@type ralph.Key[]
 local MORE_KEYS = {
   { "o", "go to the story", "open" },
+  { "i", "steer", "steer" },
+  { "L", "log", "log" },
   { "x", "mark done", "done" },
   { "u", "reopen", "reopen" },
   { "P", "pause", "pause" },
@@ -118,23 +118,35 @@ local function add_plan(add, plan)
   end
 end
 
---- Keeps each cursor on its story while lines come and go above it, since keys act on that story.
----@param buffer integer
+--- The row nearest to `row` that is about the same story as `old`.
 ---@param about ralph.Target[]
----@param write fun()
-local function keeping_cursors(buffer, about, write)
-  local before, rows = targets.views[buffer], {}
-  for _, window in ipairs(before and vim.fn.win_findbuf(buffer) or {}) do
-    local old = before(vim.api.nvim_win_get_cursor(window)[1]) or {}
-    for row, target in ipairs(about) do
-      if old.story and target.story == old.story and target.plan == old.plan then
-        rows[window] = row
+---@param old ralph.Target
+---@param row integer
+---@return integer?
+local function nearest_row(about, old, row)
+  for distance = 0, old.story and math.max(row, #about) or -1 do
+    for _, near in ipairs({ row - distance, row + distance }) do
+      if about[near] and about[near].story == old.story and about[near].plan == old.plan then
+        return near
       end
     end
   end
-  write()
-  for window, row in pairs(rows) do
-    vim.api.nvim_win_set_cursor(window, { row, 0 })
+end
+
+--- Keeps each cursor on its story while lines come and go above it, since keys act on that story.
+---@param buffer integer
+---@param lines ralph.Line[]
+---@param about ralph.Target[]
+local function write_keeping_cursors(buffer, lines, about)
+  local before, cursors = targets.views[buffer], {}
+  for _, window in ipairs(before and vim.fn.win_findbuf(buffer) or {}) do
+    local row, column = unpack(vim.api.nvim_win_get_cursor(window))
+    local new_row = nearest_row(about, assert(before(row)), row)
+    cursors[window] = new_row and { new_row, column }
+  end
+  page.write(buffer, lines)
+  for window, cursor in pairs(cursors) do
+    vim.api.nvim_win_set_cursor(window, cursor)
   end
 end
 
@@ -156,9 +168,7 @@ local function draw(buffer, client)
     local advice = server.at(client.root_dir) and " There is no plan here. :Ralph init starts one."
     lines = { { { advice or " The server has stopped. :Ralph restart starts it." } } }
   end
-  keeping_cursors(buffer, about, function()
-    page.write(buffer, lines)
-  end)
+  write_keeping_cursors(buffer, lines, about)
   targets.views[buffer] = function(line)
     return about[line] or { client = client }
   end
