@@ -60,14 +60,27 @@ export function needsUser({ state }: Story): boolean {
   return state === "failed" || state === "blocked" || state === "held";
 }
 
-export function storyLabel({ id, title }: Story): string {
-  return brief(id === title ? id : `${id} ${title}`);
+/** A story that was given no id has one made of its title's words, which is not worth showing. */
+export function idRepeatsTitle({ id, title }: Story): boolean {
+  const words = (text: string): string =>
+    text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim();
+  return `${words(title)} `.startsWith(`${words(id)} `);
+}
+
+export function storyLabel(story: Story): string {
+  return brief(idRepeatsTitle(story) ? story.title : `${story.id} ${story.title}`);
 }
 
 /** `to review · $0.42` */
-export function storySummary(story: Story, job?: Job): string {
+export function storySummary(story: Story, status?: Status): string {
+  const job = status?.run?.jobs.find((it) => it.story === story.id);
+  const state = story.id === status?.next ? "next" : story.state;
   return dotted(
-    story.reviewed === false ? "to review" : (job?.phase ?? story.state),
+    story.reviewed === false ? "to review" : state,
+    job?.phase,
     story.evidence === "unchecked" && "unchecked",
     story.too_big && "too big",
     dollars(story),

@@ -1,6 +1,6 @@
 /** The language client, adjusted to an extension that has a UI of its own. */
 
-import { type LogOutputChannel, window } from "vscode";
+import type { LogOutputChannel } from "vscode";
 import {
   ExecuteCommandRequest,
   LanguageClient,
@@ -10,6 +10,7 @@ import {
   ShowMessageNotification,
 } from "vscode-languageclient/node";
 
+import { notify } from "./notify";
 import { RUN_PROGRESS_TITLE } from "./protocol";
 import { brief } from "./text";
 
@@ -44,10 +45,9 @@ export function createClient(binary: string, outputChannel: LogOutputChannel): L
     },
   );
   client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
-    const text = brief(message.replace(/\nhint: /, ". Next: "), 1000);
-    if (type === MessageType.Error) void window.showErrorMessage(text);
-    else if (type === MessageType.Warning) void window.showWarningMessage(text);
-    else void window.showInformationMessage(text);
+    const text = `Ralph: ${message.replace("\nhint: ", ". Next: ")}`;
+    if (type === MessageType.Error) notify("Error", text);
+    else notify(type === MessageType.Warning ? "Warning" : "Information", text);
   });
   return client;
 }

@@ -6,12 +6,13 @@ import { ResponseError } from "vscode-languageclient/node";
 import type { Activity } from "./activity";
 import { needsUser, type StoryAction } from "./appearance";
 import { openProposal } from "./documents";
-import { explainError, explainServer, notify, refusalOf } from "./messages";
+import { explainError, explainServer, refusalOf } from "./errors";
+import { notify } from "./notify";
 import { planName, type Plans } from "./plans";
-import { requests, type Target, UNSAVED_PLAN } from "./protocol";
+import { requests, type Story, type Target, UNSAVED_PLAN } from "./protocol";
 import * as ask from "./questions";
 import { copyReport, showReport } from "./report";
-import type { Review } from "./review";
+import type { Review, Subject } from "./review";
 import type { Server } from "./server";
 import { Targets } from "./targets";
 
@@ -41,7 +42,7 @@ export function registerCommands(parts: Parts): Disposable {
     commands.registerCommand(`ralphLoop.${name}`, async (argument: unknown) => {
       try {
         await server.ready();
-        await handler(targets.named(argument));
+        await handler(targets.named(name, argument));
       } catch (error) {
         if (!(error instanceof CancellationError)) explainError(error);
       }
@@ -118,18 +119,15 @@ function forwarding({ server, plans }: Parts, targets: Targets): Record<string, 
 function reviewing(parts: Parts, targets: Targets): Record<string, Handler> {
   const { server, plans, review, activity } = parts;
 
-  /** Opens what needs the user, or else what is unreviewed. Says whether there was any. */
-  const reviewNext = async (plan?: string, except?: string): Promise<boolean> => {
-    const candidates = plans.all
-      .filter(({ uri }) => plan === undefined || uri === plan)
-      .flatMap(({ uri, status }) => status?.stories.map((story) => ({ uri, story })) ?? [])
-      .filter(({ story }) => story.id !== except);
-    const unreviewed = candidates.find(({ story }) => story.reviewed === false);
-    const stuck = candidates.find(({ story }) => needsUser(story));
-    const next = except === undefined ? (stuck ?? unreviewed) : unreviewed;
-    if (next) await review.open({ plan: next.uri, story: next.story.id });
-    return next !== undefined;
+  /** The first story that passes `test`, looking in `plan` before the others. */
+  const find = (plan: string | undefined, test: (story: Story) => boolean): Subject | undefined => {
+    for (const it of [plans.get(plan), ...plans.all]) {
+      const story = it?.status?.stories.find(test);
+      if (it && story) return { plan: it.uri, story: story.id };
+    }
+    return undefined;
   };
+  const isUnreviewed = (story: Story): boolean => story.reviewed === false;
 
   return {
     show: async (it) => review.open(await targets.story(it, "review")),
@@ -138,13 +136,16 @@ function reviewing(parts: Parts, targets: Targets): Record<string, Handler> {
     log: () => activity.show(),
 
     async reviewNext({ plan }) {
-      if (!(await reviewNext(plan))) notify("Information", "Ralph: nothing is left to review.");
+      const next = find(plan, needsUser) ?? find(plan, isUnreviewed);
+      if (next) await review.open(next);
+      else notify("Information", "Ralph: nothing is left to review.");
     },
     async accept(it) {
       const target = await targets.story(it, "accept", "accept");
-      const wasDone = plans.story(target.plan, target.story)?.state === "done";
+      const accepted = plans.story(target.plan, target.story);
+      const next = find(target.plan, (story) => story !== accepted && isUnreviewed(story));
       await send(server, "accept", target);
-      if (wasDone && review.isShowing(target)) await reviewNext(target.plan, target.story);
+      if (next && accepted?.state === "done" && review.isShowing(target)) await review.open(next);
     },
     async reject(it) {
       const target = await targets.story(it, "reject", "reject");

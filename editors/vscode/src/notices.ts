@@ -3,9 +3,9 @@
 import { type Disposable, workspace } from "vscode";
 
 import { needsUser, planSummary, runHeadline } from "./appearance";
-import { type Buttons, notify } from "./messages";
+import { type Buttons, notify } from "./notify";
 import { planName, type Plans } from "./plans";
-import type { Status, Story } from "./protocol";
+import type { Run, Status, Story } from "./protocol";
 import { dotted } from "./text";
 
 interface Notice {
@@ -49,7 +49,7 @@ function notices(plan: string, before: Status, after: Status): Notice[] {
   if (run.state === "ended") {
     notices.push({
       needsUser: !EXPECTED_ENDS.includes(run.reason ?? ""),
-      text: `${run.message ?? "the run ended"} (${planSummary(after)})`,
+      text: dotted(whyItEnded(run, after), planSummary(after)),
       buttons: {
         ...(after.needs_you + after.unreviewed > 0 && {
           Review: ["ralphLoop.reviewNext", { plan }],
@@ -59,6 +59,15 @@ function notices(plan: string, before: Status, after: Status): Notice[] {
     });
   }
   return notices;
+}
+
+function whyItEnded({ reason, message }: Run, { stories, next }: Status): string {
+  const retried = stories.find((story) => story.id === next && story.attempts > 0);
+  if (reason === "stepped" && retried)
+    return `${retried.id} is still open: ${retried.reason ?? ""}`;
+  if (reason === "complete") return "the plan is complete";
+  if (reason === "needs_user") return "the run can go no further without you";
+  return message ?? "the run ended";
 }
 
 function storyNotice(plan: string, { id, state, reason }: Story): Notice {

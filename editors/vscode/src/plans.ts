@@ -33,7 +33,7 @@ export class Plans {
   }
 
   get all(): Plan[] {
-    return [...this.plans.values()].sort((a, b) => a.uri.localeCompare(b.uri));
+    return [...this.plans.values()].sort((a, b) => planName(a.uri).localeCompare(planName(b.uri)));
   }
 
   get(uri: string | undefined): Plan | undefined {
@@ -62,6 +62,7 @@ export class Plans {
     const hasReviews = this.all.some(({ status }) => status?.needs_you || status?.unreviewed);
     void commands.executeCommand("setContext", "ralphLoop.hasPlans", this.plans.size > 0);
     void commands.executeCommand("setContext", "ralphLoop.hasReviews", hasReviews);
+    void commands.executeCommand("setContext", "ralphLoop.isRunning", this.all.some(liveRun));
     this.changed.fire();
   }
 }

@@ -2,7 +2,7 @@
 
 import { env, ViewColumn, type WebviewPanel, window } from "vscode";
 
-import { notify } from "./messages";
+import { notify } from "./notify";
 import { requests, type Target } from "./protocol";
 import type { Server } from "./server";
 

@@ -11,13 +11,17 @@ import type { Server } from "./server";
 import { PAGE_COMMANDS, storyPage } from "./storyPage";
 import { brief } from "./text";
 
-type Subject = Target & { plan: string; story: string };
+export type Subject = Target & { plan: string; story: string };
+
+const WIDE_DIFF = { orientation: 0, groups: [{ size: 0.62 }, { size: 0.38 }] };
 
 /** There is one review at a time, so that a dozen of them leave no trail of tabs. */
 export class Review {
   private subject?: Subject;
   private panel?: WebviewPanel;
   private diffTitle?: string;
+  private diffCommit?: string;
+  private isLatest = true;
   private readonly subscriptions: Disposable;
 
   constructor(
@@ -54,6 +58,7 @@ export class Review {
   async open(subject: Subject): Promise<void> {
     const story = await this.server.request(requests.show, subject);
     this.subject = subject;
+    this.diffCommit = story.diff?.to;
     const oldDiffs = window.tabGroups.all.flatMap(({ tabs }) =>
       tabs.filter((it) => this.isDiff(it)),
     );
@@ -70,9 +75,11 @@ export class Review {
       oldDiffs.filter((tab) => tab.group.tabs.includes(tab) && !(diff && tab.isActive)),
       true,
     );
+    const splits = !this.panel && window.tabGroups.all.length === 1;
     this.panel ??= this.createPanel();
     this.panel.reveal(ViewColumn.Two, true);
     this.draw(subject, story);
+    if (splits) await commands.executeCommand("vscode.setEditorLayout", WIDE_DIFF);
   }
 
   dispose(): void {
@@ -102,6 +109,8 @@ export class Review {
   }
 
   private draw({ plan, attempt }: Subject, story: StoryDetails): void {
+    const isLastAttempt = attempt === undefined || attempt === story.history.length;
+    this.isLatest = isLastAttempt && story.diff?.to === this.diffCommit;
     this.offerActions();
     if (!this.panel) return;
     const { webview } = this.panel;
@@ -115,7 +124,7 @@ export class Review {
           <link rel="stylesheet" href="${style.toString()}" />
         </head>
         <body>
-          ${storyPage(plan, story, attempt)}
+          ${storyPage(story, { plan, attempt, isLatest: this.isLatest })}
         </body>
       </html>`.source;
   }
@@ -130,7 +139,7 @@ export class Review {
   /** Puts Accept and Reject into the title bar of the diff. */
   private offerActions(): void {
     const story = this.focused && this.plans.story(this.focused.plan, this.focused.story);
-    const actions = story ? storyActions(story).join(" ") : "";
+    const actions = story && this.isLatest ? storyActions(story).join(" ") : "";
     void commands.executeCommand("setContext", "ralphLoop.reviewActions", actions);
   }
 }

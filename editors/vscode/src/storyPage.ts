@@ -1,6 +1,12 @@
 /** The page beside a story's diff: what was asked for, what was checked, and each attempt. */
 
-import { attemptExpense, attemptOutcome, type StoryAction, storyActions } from "./appearance";
+import {
+  attemptExpense,
+  attemptOutcome,
+  idRepeatsTitle,
+  type StoryAction,
+  storyActions,
+} from "./appearance";
 import { type Fragment, type Html, html } from "./html";
 import type { Attempt, Check, Evidence, Finding, Remark, StoryDetails, Target } from "./protocol";
 import { capitalised, dollars, dotted, duration } from "./text";
@@ -25,9 +31,16 @@ const EVIDENCE: Record<Evidence, string> = {
   proven: "proven: its tests fail without its change",
 };
 
-export function storyPage(plan: string, story: StoryDetails, attemptNumber?: number): Html {
+/** What is on screen. Unless its diff is of the latest work, there is nothing to decide on. */
+export interface Shown {
+  plan: string;
+  attempt?: number;
+  isLatest: boolean;
+}
+
+export function storyPage(story: StoryDetails, { plan, isLatest, ...shown }: Shown): Html {
   const target = { plan, story: story.id };
-  const number = attemptNumber ?? story.diff?.attempt;
+  const number = shown.attempt ?? story.diff?.attempt;
   const attempt = story.history.find((it) => it.number === number) ?? story.history.at(-1);
   const remarks = attempt ? [...attempt.suspicions, ...attempt.remarks] : [];
   const commit = attempt?.checked_commit?.slice(0, 7);
@@ -38,16 +51,18 @@ export function storyPage(plan: string, story: StoryDetails, attemptNumber?: num
     story.commit?.slice(0, 7),
     dollars(story),
   );
-  const criteria = story.criteria.map((it) => html`<li>${it.text}${finding(it.finding)}</li>`);
+  const criteria = story.criteria.map(
+    (it) => html`<li>${prose(it.text)}${finding(it.finding)}</li>`,
+  );
   const overall = story.findings?.filter((it) => it.criterion === null) ?? [];
   return html`
     <h1>
-      ${story.id !== story.title && html`<span class="quiet">${story.id}</span>`} ${story.title}
+      ${!idRepeatsTitle(story) && html`<span class="quiet">${story.id}</span>`} ${story.title}
     </h1>
     <p class="quiet">${facts}</p>
     ${callout(story)}
-    <nav>${buttons(story, target)}</nav>
-    ${story.description && html`<p class="words">${story.description}</p>`}
+    <nav>${isLatest ? buttons(story, target) : link("show", target, "Show the Latest Work")}</nav>
+    ${story.description && html`<p class="words">${prose(story.description)}</p>`}
     ${section("Look at this first", remarks.map(remark))}
     ${
       criteria.length > 0 &&
@@ -57,7 +72,7 @@ export function storyPage(plan: string, story: StoryDetails, attemptNumber?: num
         </ol>`
     }
     ${overall.map(finding)}
-    ${section(commit ? `Checks on ${commit}` : "Checks", attempt?.checks.map(check) ?? [])}
+    ${section(commit ? html`Checks on <code>${commit}</code>` : "Checks", attempt?.checks.map(check) ?? [])}
     ${section("Proposed plan edits", story.proposal ?? [])}
     ${section("Done stories that depend on it", story.dependents)}
     ${section(
@@ -79,7 +94,7 @@ function buttons(story: StoryDetails, target: Target): Html[] {
   );
 }
 
-function section(title: string, items: Fragment[]): Fragment {
+function section(title: Fragment, items: Fragment[]): Fragment {
   const list = items.map((item) => html`<li>${item}</li>`);
   return (
     items.length > 0 &&
@@ -92,7 +107,13 @@ function section(title: string, items: Fragment[]): Fragment {
 
 function callout({ contradiction, reason }: StoryDetails): Fragment {
   const text = contradiction ?? reason;
-  return text && html`<p class="callout words">${capitalised(text)}</p>`;
+  return text && html`<p class="callout words">${prose(text)}</p>`;
+}
+
+/** Text in which backticks, and nothing else, are markup. */
+function prose(text: string): Fragment {
+  const parts = text.split(/`([^`\n]+)`/);
+  return parts.map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
 }
 
 function verdict(isGood: boolean): Html {
@@ -107,7 +128,7 @@ function finding(it: Finding | null): Fragment {
 
 function remark({ path, line, what, excerpt }: Remark): Html {
   const place = path && html`<code>${path}${line !== null && `:${line}`}</code>`;
-  return html`${place} ${what}${excerpt && html`<pre>${excerpt}</pre>`}`;
+  return html`${place} ${prose(what)}${excerpt && html`<pre>${excerpt}</pre>`}`;
 }
 
 function check({ command, passed, millis, output }: Check): Html {
@@ -121,5 +142,5 @@ function attemptEntry(story: Target, attempt: Attempt, isShown: boolean): Html {
   return html`${isShown ? html`<b>${label}</b>` : link("show", target, label)}
     ${attemptOutcome(attempt)}
     <span class="quiet">· ${dotted(attempt.model ?? attempt.agent, attemptExpense(attempt))}</span>
-    <div class="quiet words">${attempt.summary}</div>`;
+    <div class="quiet words">${prose(attempt.summary)}</div>`;
 }

@@ -10,6 +10,9 @@ import * as ask from "./questions";
 import type { Review } from "./review";
 import { Row } from "./tree";
 
+/** These buttons get whichever row has the focus, but mean its whole plan. */
+const IN_VIEW_TITLE = ["start", "step", "plan", "sign"];
+
 export class Targets {
   constructor(
     private readonly plans: Plans,
@@ -17,8 +20,10 @@ export class Targets {
   ) {}
 
   /** Reads the argument from a lens, a row or a title bar. The palette gives none. */
-  named(argument: unknown): Target {
-    if (argument instanceof Row) return argument.target;
+  named(command: string, argument: unknown): Target {
+    if (argument instanceof Row) {
+      return IN_VIEW_TITLE.includes(command) ? { plan: argument.target.plan } : argument.target;
+    }
     if (argument instanceof Uri) return proposalTarget(argument) ?? {};
     const target: Target = typeof argument === "object" ? { ...argument } : {};
     return target.plan === undefined ? target : { ...target, plan: canonical(target.plan) };
@@ -39,7 +44,8 @@ export class Targets {
   /** For commands on a run, which must work even while its plan is broken. */
   async running(target: Target): Promise<Target> {
     const live = this.plans.all.filter(liveRun);
-    if (target.plan !== undefined || live.length === 0) return target;
+    if (live.length === 0 || live.some(({ uri }) => uri === target.plan)) return target;
+    if (target.plan !== undefined && !this.plans.get(target.plan)?.status) return target;
     return { ...target, plan: live.length > 1 ? await ask.whichPlan(live) : live[0]?.uri };
   }
 

@@ -22,7 +22,7 @@ import {
   type Target,
 } from "./protocol";
 import type { Server } from "./server";
-import { brief, capitalised, dollars, dotted } from "./text";
+import { brief, dollars, dotted } from "./text";
 
 const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
 
@@ -106,17 +106,17 @@ function runRows(plan: string, { run, in_the_way }: Status): Row[] {
   } else if (run?.state === "running" && !run.jobs.some((job) => job.story)) {
     rows.push(note(appearance.runHeadline(run), "sync~spin", command("log", { plan })));
   } else if (run?.state === "ended" && run.message) {
-    rows.push(note(`Last run: ${run.message}`, "history", command("report", { plan })));
+    rows.push(note(`last run: ${run.message}`, "history", command("report", { plan })));
   }
   if (in_the_way.length > 0) {
-    rows.push(note(`To land, commit or stash ${in_the_way.join(", ")}`, "warning"));
+    rows.push(note(`to land, commit or stash ${in_the_way.join(", ")}`, "warning"));
   }
   return rows;
 }
 
 function note(text: string, iconId: string, onClick?: Command): Row {
   const iconPath = icon(iconId, "descriptionForeground");
-  const description = brief(capitalised(text));
+  const description = brief(text);
   const accessibilityInformation = { label: description };
   return new Row(
     {},
@@ -126,8 +126,7 @@ function note(text: string, iconId: string, onClick?: Command): Row {
 
 function storyRow(server: Server, plan: string, status: Status, story: Story): Row {
   const target = { plan, story: story.id };
-  const job = status.run?.jobs.find((it) => it.story === story.id);
-  const summary = dotted(story.id === status.next && "next", appearance.storySummary(story, job));
+  const summary = appearance.storySummary(story, status);
   const label = appearance.storyLabel(story);
   const needsUser = appearance.needsUser(story);
   // Reopening a story resets its count of attempts, but not its cost or its history.

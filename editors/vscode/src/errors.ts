@@ -1,26 +1,11 @@
-/** Notifications with buttons, and errors in words. */
+/** Errors in words, with the next step. */
 
-import { commands, window } from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
 
+import { notify } from "./notify";
 import type { Refusal } from "./protocol";
 import { NoServer, type ServerState } from "./server";
-import { brief, capitalised } from "./text";
-
-/** Each button's command, and its arguments. */
-export type Buttons = Record<string, [string, ...unknown[]]>;
-
-export function notify(
-  level: "Information" | "Warning" | "Error",
-  text: string,
-  buttons: Buttons = {},
-): void {
-  const shown = window[`show${level}Message`](brief(text, 600), ...Object.keys(buttons));
-  void shown.then((title) => {
-    const command = title === undefined ? undefined : buttons[title];
-    if (command) void commands.executeCommand(...command);
-  });
-}
+import { capitalised } from "./text";
 
 export function refusalOf(error: unknown): Refusal | undefined {
   const data = error instanceof ResponseError ? (error.data as Partial<Refusal> | null) : null;
