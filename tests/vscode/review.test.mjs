@@ -1,0 +1,122 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+
+import { Editor } from "./support/editor.mjs";
+import { required, until } from "./support/project.mjs";
+
+let editor;
+before(async () => (editor = await Editor.launch(required("PLATFORM_VSIX"))));
+after(() => editor.close());
+
+const button = (window, name) => window.webview.getByRole("link", { name });
+
+test("a failed story shows its diff and output, and a blocked one takes an answer", async (t) => {
+  const question = "Which <b>mail</b> service? See [the list](command:ralphLoop.stop) $(bug)";
+  const project = editor.project({
+    stories: ["Add a cart", "Send receipts"],
+    settings: "limits.attempts = 2",
+    agent: `case $RALPH_STORY_ID in
+      US-001) echo "expected 2 items, found $$" > broken; claim ;;
+      US-002) echo '<promise>BLOCKED: ${question}</promise>' ;;
+    esac`,
+  });
+  const window = await editor.openFor(t, [project], { file: "prd.json" });
+  await window.openView();
+  await window.press(/prd\.json/, "Start the Loop");
+
+  await window.notice("US-001 failed").waitFor();
+  await window.notice(/US-002 is blocked.*command:ralphLoop\.stop/).waitFor();
+  assert.equal(
+    await window.notice("US-002 is blocked").locator(".notification-list-item-message a").count(),
+    0,
+  );
+  await window.badge.getByText("2").waitFor();
+  await window.lens("Answer…").waitFor();
+  await window.photograph("needs you");
+  await window.command("Notifications: Clear All Notifications");
+
+  await window.row(/^US-001.*failed/).click();
+  await window.tab("US-001, attempt 2").waitFor();
+  await window.line("expected 2 items").waitFor();
+  await window.webview.locator("pre", { hasText: "expected 2 items" }).waitFor();
+  await window.webview.getByText("US-001.txt exists").waitFor();
+  await window.expand(/^US-001/);
+  await window.row("Attempt 1, checks failed").click();
+  await window.tab("US-001, attempt 1").waitFor();
+  await window.tab("US-001, attempt 2").waitFor({ state: "detached" });
+  await window.webview.locator("b", { hasText: "Attempt 1" }).waitFor();
+  await window.photograph("failed");
+
+  await window.row(/^US-002.*blocked/).click();
+  await window.webview.getByText(question).first().waitFor();
+  await button(window, "Answer…").click();
+  await window.quickInput.getByText("Which <b>mail</b> service?").waitFor();
+  await window.photograph("blocked");
+  await window.answer("Which <b>mail</b> service?", "Use plain SMTP");
+  await window.row(/^US-002.*next/).waitFor();
+
+  project.agent("succeed");
+  await window.press(/^US-001/, "Reopen Story");
+  await window.row(/^US-001.*next/).waitFor();
+  await window.press(/prd\.json/, "Start the Loop");
+  await window.notice("2 of 2 done").waitFor();
+  assert.match(project.prompt("US-002"), /Use plain SMTP/);
+});
+
+test("accepting moves on to the next story, and rejecting names the dependents", async (t) => {
+  const project = editor.project({
+    stories: ["Add a cart", "Add a checkout", { title: "Send receipts", dependsOn: ["US-002"] }],
+  });
+  await project.runToEnd();
+  const window = await editor.openFor(t, [project]);
+  await window.openView();
+  await window.view.getByRole("button", { name: "Review Next Story" }).click();
+  await window.line("the work of US-001").waitFor();
+  await window.webview.getByText("sh check.sh").waitFor();
+  await window.photograph("review");
+
+  await button(window, "Accept").click();
+  await window.line("the work of US-002").waitFor();
+  assert.equal(project.story("US-001").reviewed, true);
+
+  await window.page
+    .locator(".editor-actions")
+    .getByRole("button", { name: "Reject Story" })
+    .first()
+    .click();
+  await window.dialog("depend on it: US-003").waitFor();
+  await window.photograph("reject");
+  await window.dialog("Reject US-002?").getByRole("button", { name: "Revert" }).click();
+  await window.answer("What is wrong with it?", "It forgets the tax");
+  await window.row(/^US-002.*next/).waitFor();
+  await until("the story is reverted", () => !project.has("US-002.txt"));
+
+  project.agent("echo with tax > US-002.txt; claim");
+  await window.press(/^US-002/, "Step a Story");
+  await window.notice("3 of 3 done").waitFor();
+  assert.match(project.prompt("US-002"), /It forgets the tax/);
+
+  await button(window, "Show the Latest Work").waitFor();
+  assert.equal(await button(window, "Accept").count(), 0);
+  await button(window, "Show the Latest Work").click();
+  await window.line("with tax").waitFor();
+  await button(window, "Accept").waitFor();
+});
+
+test("an agent's edit to the plan is shown as a proposal, and applied", async (t) => {
+  const project = editor.project({
+    stories: ["Add a cart", "Add a checkout"],
+    agent: 'sed -i "s/Add a checkout/Add a one-page checkout/" "$RALPH_PLAN"; succeed',
+  });
+  project.cli("step");
+  const window = await editor.openFor(t, [project]);
+  await window.openView();
+
+  await window.press(/^US-001/, "Show Proposed Plan Edits");
+  await window.line("one-page checkout").waitFor();
+  await window.photograph("proposal");
+  assert.doesNotMatch(project.read("prd.json"), /one-page/);
+
+  await window.page.getByRole("button", { name: "Apply Proposed Plan Edits" }).click();
+  await window.row(/^US-002 Add a one-page checkout/).waitFor();
+});

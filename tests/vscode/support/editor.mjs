@@ -1,0 +1,113 @@
+// code-server with a packaged extension, and a browser to look at it.
+
+import { execFileSync, spawn } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
+
+import { chromium } from "playwright-core";
+
+import { bareEnvironment, PATIENCE_MILLIS, Project, required, scratch, until } from "./project.mjs";
+import { Window } from "./window.mjs";
+
+const SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.reduceMotion": "on",
+  "workbench.tips.enabled": false,
+  "chat.disableAIFeatures": true,
+  "security.workspace.trust.startupPrompt": "never",
+  "git.enabled": false,
+  "json.schemaDownload.enable": false,
+  "editor.minimap.enabled": false,
+  "editor.cursorBlinking": "solid",
+  // As on the desktop. code-server's own default would hide what happens to unsaved buffers.
+  "files.autoSave": "off",
+};
+
+export class Editor {
+  env = bareEnvironment();
+
+  static async launch(vsix, { asksForTrust = false, settings = {} } = {}) {
+    const editor = new Editor();
+    await editor.#serve(vsix, asksForTrust, settings);
+    const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+    editor.browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+    return editor;
+  }
+
+  async #serve(vsix, asksForTrust, settings) {
+    const data = scratch("code-server");
+    fs.mkdirSync(join(data, "User"));
+    const settingsFile = join(data, "User", "settings.json");
+    fs.writeFileSync(settingsFile, JSON.stringify({ ...SETTINGS, ...settings }));
+
+    const prefix = required("CODE_SERVER");
+    const node = join(prefix, "bin", "node");
+    const common = [
+      join(prefix, "share", "code-server", "out", "node", "entry.js"),
+      `--user-data-dir=${data}`,
+      `--extensions-dir=${join(data, "extensions")}`,
+      "--disable-telemetry",
+      "--disable-update-check",
+    ];
+    // VSCODE_CLI keeps it from taking a login shell's PATH, which might hold a real agent.
+    const env = { ...this.env, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
+    execFileSync(node, [...common, "--install-extension", vsix], { env });
+
+    const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-getting-started-override"];
+    if (!asksForTrust) flags.push("--disable-workspace-trust");
+    this.server = spawn(node, [...common, ...flags], { env, stdio: ["ignore", "pipe", "ignore"] });
+    let output = "";
+    this.server.stdout.on("data", (chunk) => (output += chunk));
+    await until("code-server listens", () => {
+      this.url = /listening on (http:\S+)\s/.exec(output)?.[1];
+      return this.url;
+    });
+  }
+
+  project(options) {
+    return new Project(this.env, options);
+  }
+
+  /** Opens a window on the projects, with a file of the first in its editor. */
+  async open(projects, { file, viewport = { width: 1400, height: 850 } } = {}) {
+    const [first] = projects;
+    const url = new URL(this.url);
+    if (projects.length === 1) {
+      url.searchParams.set("folder", first.root);
+    } else {
+      const workspace = join(first.scratch, "all.code-workspace");
+      const folders = projects.map(({ root }) => ({ path: root }));
+      fs.writeFileSync(workspace, JSON.stringify({ folders }));
+      url.searchParams.set("workspace", workspace);
+    }
+    if (file) {
+      const uri = `vscode-remote://${url.host}${join(first.root, file)}`;
+      url.searchParams.set("payload", JSON.stringify([["openFile", uri]]));
+    }
+    // One context for all windows, for the sake of its cache.
+    this.context ??= await this.browser.newContext();
+    const page = await this.context.newPage();
+    page.setDefaultTimeout(PATIENCE_MILLIS);
+    await page.setViewportSize(viewport);
+    await page.goto(url.href);
+    await page.locator(".monaco-workbench .statusbar").waitFor({ timeout: 2 * PATIENCE_MILLIS });
+    return new Window(page);
+  }
+
+  /** Opens a window for one test. */
+  async openFor(test, projects, options) {
+    const window = await this.open(projects, options);
+    test.after(async () => {
+      await window.photograph(`end of ${test.name}`);
+      await window.page.close();
+    });
+    return window;
+  }
+
+  async close() {
+    await this.browser?.close();
+    this.server?.kill();
+  }
+}

@@ -1,0 +1,120 @@
+// What a user sees and does in one VS Code window.
+
+import { join } from "node:path";
+
+import { until } from "./project.mjs";
+
+export class Window {
+  constructor(page) {
+    this.page = page;
+  }
+
+  async openView() {
+    await this.page
+      .locator(".activitybar")
+      .getByRole("tab", { name: /^Ralph/ })
+      .click();
+  }
+
+  get view() {
+    return this.page.locator(".part.sidebar");
+  }
+
+  get badge() {
+    const tab = this.page.locator(".activitybar").getByRole("tab", { name: /^Ralph/ });
+    return tab.locator(".badge-content");
+  }
+
+  row(name) {
+    return this.view.getByRole("treeitem", { name });
+  }
+
+  /** Presses one of a row's inline buttons. */
+  async press(rowName, button) {
+    const target = this.row(rowName).getByRole("button", { name: button });
+    // A row that is redrawn or moved forgets the mouse.
+    await until(`${rowName} offers ${button}`, async () => {
+      await this.row(rowName).hover();
+      return target.isVisible();
+    });
+    await target.click();
+  }
+
+  async expand(rowName) {
+    await this.row(rowName).locator(".monaco-tl-twistie").click();
+  }
+
+  statusBar(text) {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  notice(text) {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  dialog(text) {
+    return this.page.locator(".monaco-dialog-box", { hasText: text });
+  }
+
+  tab(text) {
+    return this.page.locator(".tab", { hasText: text });
+  }
+
+  get unsavedTab() {
+    return this.page.locator(".tab.dirty");
+  }
+
+  /** A line in any editor, diff or output channel. */
+  line(text) {
+    return this.page.locator(".view-line", { hasText: text }).first();
+  }
+
+  lens(text) {
+    return this.page.locator(".codelens-decoration a", { hasText: text }).first();
+  }
+
+  get gutterMarks() {
+    return this.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]");
+  }
+
+  /** The story's page, or the report. */
+  get webview() {
+    return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
+  }
+
+  get quickInput() {
+    return this.page.locator(".quick-input-widget");
+  }
+
+  async command(title) {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(text) {
+    await this.quickInput.locator(".monaco-list-row", { hasText: text }).first().click();
+  }
+
+  /** Waits for an input box that shows `question`, and answers it. */
+  async answer(question, text) {
+    await this.quickInput.getByText(question).waitFor();
+    await this.quickInput.locator("input[type=text]").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Types just before the closing quote and comma of a line of JSON. */
+  async typeInto(lineText, text) {
+    await this.line(lineText).click();
+    for (const key of ["End", "ArrowLeft", "ArrowLeft"]) await this.page.keyboard.press(key);
+    await this.page.keyboard.insertText(text);
+    await this.unsavedTab.waitFor();
+  }
+
+  /** Keeps a picture if SCREENSHOTS names a folder. */
+  async photograph(name) {
+    if (!process.env.SCREENSHOTS) return;
+    const path = join(process.env.SCREENSHOTS, `${name.replace(/\W+/g, "-").slice(0, 40)}.png`);
+    await this.page.screenshot({ path });
+  }
+}
