@@ -2,7 +2,7 @@
 
 use lsp_types::*;
 
-use crate::ext::{Command, InitializationOptions};
+use crate::ext::{self, Command, InitializationOptions};
 use crate::source::Columns;
 
 /// The ways in which clients differ that matter to us.
@@ -14,12 +14,14 @@ pub(crate) struct Abilities {
     pub(crate) refreshes_hints: bool,
     /// It can refuse an edit that was made for an older version of a buffer.
     pub(crate) checks_versions: bool,
+    pub(crate) nests_symbols: bool,
     pub(crate) wants_notices: bool,
 }
 
 impl Abilities {
     pub(crate) fn of(params: &InitializeParams) -> Self {
-        let ClientCapabilities { general, window, workspace, .. } = &params.capabilities;
+        let ClientCapabilities { general, text_document, window, workspace, .. } =
+            &params.capabilities;
         let mut encodings = general.iter().flat_map(|it| it.position_encodings.iter().flatten());
         let in_workspace = |has: fn(&WorkspaceClientCapabilities) -> Option<bool>| {
             workspace.as_ref().and_then(has) == Some(true)
@@ -36,6 +38,9 @@ impl Abilities {
             refreshes_lenses: in_workspace(|it| it.code_lens.as_ref()?.refresh_support),
             refreshes_hints: in_workspace(|it| it.inlay_hint.as_ref()?.refresh_support),
             checks_versions: in_workspace(|it| it.workspace_edit.as_ref()?.document_changes),
+            nests_symbols: (text_document.as_ref())
+                .and_then(|it| it.document_symbol.as_ref()?.hierarchical_document_symbol_support)
+                == Some(true),
             wants_notices: options.notices != Some(false),
         }
     }
@@ -53,7 +58,35 @@ pub(crate) fn ours(abilities: Abilities) -> ServerCapabilities {
             save: Some(TextDocumentSyncSaveOptions::Supported(true)),
             ..Default::default()
         })),
-        code_action_provider: Some(CodeActionProviderCapability::Simple(true)),
+        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+            code_action_kinds: Some(vec![
+                CodeActionKind::QUICKFIX,
+                CodeActionKind::REFACTOR,
+                CodeActionKind::REFACTOR_REWRITE,
+                ext::FIX_ALL,
+            ]),
+            ..Default::default()
+        })),
+        hover_provider: Some(HoverProviderCapability::Simple(true)),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Right(DocumentSymbolOptions {
+            label: Some(ext::NAME.to_owned()),
+            work_done_progress_options: Default::default(),
+        })),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec!["\"".to_owned()]),
+            ..Default::default()
+        }),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
+        document_link_provider: Some(DocumentLinkOptions {
+            resolve_provider: Some(false),
+            work_done_progress_options: Default::default(),
+        }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: Command::ALL.iter().map(|command| command.name().to_owned()).collect(),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use engine::status::StoryState;
 use engine::{AgentKind, Line, Status};
-use lsp_types::Url;
 use lsp_types::notification::Notification;
+use lsp_types::{CodeActionKind, Url};
 use serde::{Deserialize, Serialize};
 
 /// The source of our diagnostics, the server's name, and the title of a run's progress.
@@ -15,12 +15,15 @@ pub(crate) const NAME: &str = "ralph-loop";
 /// The error code of a command that would use a plan with unsaved changes.
 pub(crate) const UNSAVED: i64 = 1001;
 
+pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.ralph-loop");
+
 pub(crate) const PLANS: &str = "ralphLoop/plans";
 pub(crate) const MARKS: &str = "ralphLoop/marks";
 pub(crate) const HISTORY: &str = "ralphLoop/history";
 pub(crate) const SHOW: &str = "ralphLoop/show";
 pub(crate) const FILE: &str = "ralphLoop/file";
 pub(crate) const PROPOSAL: &str = "ralphLoop/proposal";
+pub(crate) const REPORT: &str = "ralphLoop/report";
 
 #[derive(Debug, Default, Deserialize)]
 pub(crate) struct InitializationOptions {
@@ -89,6 +92,10 @@ pub(crate) struct Arguments {
     pub(crate) reason: Option<String>,
     pub(crate) keep: bool,
     pub(crate) text: Option<String>,
+    pub(crate) from: Option<String>,
+    pub(crate) regenerate: bool,
+    pub(crate) folder: Option<Url>,
+    pub(crate) style: Option<String>,
 }
 
 /// The mark that a code action's edit has given a story.
@@ -104,6 +111,21 @@ pub(crate) struct FileParams {
     pub(crate) plan: Option<Url>,
     pub(crate) commit: String,
     pub(crate) path: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct ReportParams {
+    pub(crate) plan: Option<Url>,
+    #[serde(default)]
+    pub(crate) format: ReportFormat,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ReportFormat {
+    #[default]
+    Markdown,
+    Html,
 }
 
 #[derive(Debug, Serialize)]

@@ -122,3 +122,20 @@ fn remark(remark: &engine::journal::Remark) -> String {
 fn verdict(is_good: bool) -> char {
     if is_good { '✓' } else { '✗' }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_stays_text() {
+        assert_eq!(escape("# ![x](http://e/) <b>\n$(zap)"), r"\# !\[x\](http\://e/) \<b\> \$(zap)");
+        assert_eq!(escape("1. US-001 - a.rs"), r"1\. US-001 - a.rs");
+    }
+
+    #[test]
+    fn code_cannot_close_its_own_quotes() {
+        assert_eq!(code("`a``"), "``` `a`` ```");
+        assert_eq!(block("text", "```\n\x1b[31mred"), "````text\n```\nred\n````");
+    }
+}

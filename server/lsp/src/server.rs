@@ -9,7 +9,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use crate::capabilities::{self, Abilities};
-use crate::commands::{self, Refusal};
+use crate::commands::{self, Refusal, Target};
 use crate::editor::Editor;
 use crate::ext::{self, Arguments};
 use crate::session::{Handle, Session};
@@ -28,6 +28,7 @@ pub(crate) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method(ext::SHOW, Server::show)
         .custom_method(ext::FILE, Server::file)
         .custom_method(ext::PROPOSAL, Server::proposal)
+        .custom_method(ext::REPORT, Server::report)
         .finish()
 }
 
@@ -88,6 +89,55 @@ impl LanguageServer for Server {
         self.session.ask(move |session| features::code_actions(session, &params)).await
     }
 
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let place = params.text_document_position_params;
+        self.session.ask(move |session| features::hover(session, &place)).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.session.ask(move |session| features::hints(session, &params)).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.session.ask(move |session| features::outline(session, &params.text_document.uri)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let place = params.text_document_position;
+        self.session.ask(move |session| features::completion(session, &place).map(Into::into)).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let place = params.text_document_position_params;
+        self.session.ask(move |session| features::definition(session, &place).map(Into::into)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.session.ask(move |session| features::references(session, &params)).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        place: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        let range = self.session.ask(move |session| features::prepare_rename(session, &place));
+        Ok(range.await?.map(PrepareRenameResponse::Range))
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.try_ask(move |session| Ok(features::rename(session, &params)?)).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.session.ask(move |session| features::links(session, &params.text_document.uri)).await
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         let command = (ext::Command::ALL.iter().copied().find(|it| it.name() == params.command))
             .ok_or_else(|| Error::invalid_params(format!("no such command: {}", params.command)))?;
@@ -143,17 +193,23 @@ impl Server {
         blocking(move || actions::file_at(&project, &params.commit, &params.path)).await
     }
 
+    async fn report(&self, params: ext::ReportParams) -> Result<String> {
+        let project = self.project(params.plan).await?;
+        let report = blocking(move || actions::report(&project)).await?;
+        Ok(match params.format {
+            ext::ReportFormat::Markdown => report.markdown(),
+            ext::ReportFormat::Html => report.html(),
+        })
+    }
+
     async fn project(&self, plan: Option<Url>) -> Result<Project> {
         self.try_ask(move |session| Ok(session.choose(plan.as_ref())?.project().clone())).await
     }
 
     /// The story that is named, or else the one that `command` would take.
     async fn story(&self, command: ext::Command, named: Arguments) -> Result<(Project, String)> {
-        self.try_ask(move |session| {
-            let plan = session.choose(named.plan.as_ref())?;
-            Ok((plan.project().clone(), commands::story(plan, command, named.story.as_deref())?))
-        })
-        .await
+        self.try_ask(move |session| Ok(Target { session, command, arguments: &named }.story()?))
+            .await
     }
 
     async fn try_ask<T: Send + 'static>(

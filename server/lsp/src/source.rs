@@ -50,3 +50,62 @@ impl Source {
         self.text == other.text || self.text.lines().eq(other.text.lines())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use lsp_types::Position;
+
+    use super::*;
+    use crate::{from_proto, to_proto};
+
+    const PIECES: &[&str] = &["a", " ", "\t", "é", "語", "🛒", "\u{2028}", "\n", "\r\n", "\r"];
+
+    fn samples() -> impl Iterator<Item = Source> {
+        let mut random = fastrand::Rng::with_seed(7);
+        [Columns::Utf8, Columns::Utf16].into_iter().cycle().take(1000).map(move |columns| {
+            let text = (0..random.usize(..60)).map(|_| PIECES[random.usize(..PIECES.len())]);
+            Source::new(Path::new("prd.json"), text.collect(), columns)
+        })
+    }
+
+    /// Every offset that has a position, with that position, by the protocol's own words.
+    fn places(Source { text, columns, .. }: &Source) -> Vec<(usize, Position)> {
+        let (mut places, mut position) = (Vec::new(), Position::default());
+        for (offset, character) in text.char_indices() {
+            if character == '\n' && text[..offset].ends_with('\r') {
+                continue;
+            }
+            places.push((offset, position));
+            match (character, columns) {
+                ('\r' | '\n', _) => position = Position::new(position.line + 1, 0),
+                (_, Columns::Utf8) => position.character += character.len_utf8() as u32,
+                (_, Columns::Utf16) => position.character += character.len_utf16() as u32,
+            }
+        }
+        places.push((text.len(), position));
+        places
+    }
+
+    #[test]
+    fn offsets_and_positions_agree_with_the_protocol() {
+        for source in samples() {
+            for (offset, position) in places(&source) {
+                assert_eq!(to_proto::position(&source, offset), position, "{:?}", source.text);
+                assert_eq!(from_proto::offset(&source, position), offset, "{:?}", source.text);
+            }
+        }
+    }
+
+    #[test]
+    fn any_other_position_means_the_last_place_before_it() {
+        let mut random = fastrand::Rng::with_seed(11);
+        for source in samples() {
+            let places = places(&source);
+            for column in [random.u32(..4), random.u32(..20), u32::MAX] {
+                let position = Position::new(random.u32(..12), column);
+                let (offset, _) = places.iter().rfind(|(_, it)| *it <= position).unwrap();
+                assert_eq!(from_proto::offset(&source, position), *offset, "{:?}", source.text);
+            }
+        }
+    }
+}

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{Project, wait_until};
 
 pub struct Editor {
     server: Child,
@@ -52,6 +52,7 @@ impl Editor {
         let mut params = json!({
             "workspaceFolders": [{ "uri": uri(&project.root), "name": "project" }],
             "capabilities": {
+                "textDocument": { "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } },
                 "window": { "workDoneProgress": true },
                 "workspace": {
                     "codeLens": { "refreshSupport": true },
@@ -97,6 +98,41 @@ impl Editor {
     pub fn about(&mut self, feature: &str, path: &str) -> Value {
         let params = json!({ "textDocument": { "uri": self.uri(path) } });
         self.ask(&format!("textDocument/{feature}"), params)
+    }
+
+    /// Asks with the cursor at the end of `needle`. `more` has any further parameters.
+    #[track_caller]
+    pub fn try_at(
+        &mut self,
+        feature: &str,
+        path: &str,
+        needle: &str,
+        mut more: Value,
+    ) -> Result<Value, Value> {
+        more["textDocument"] = json!({ "uri": self.uri(path) });
+        more["position"] = self.range_of(path, needle)["end"].take();
+        self.try_ask(&format!("textDocument/{feature}"), more)
+    }
+
+    #[track_caller]
+    pub fn at(&mut self, feature: &str, path: &str, needle: &str) -> Value {
+        self.try_at(feature, path, needle, Value::Null).unwrap()
+    }
+
+    /// The titles of the lenses on each line that has any.
+    pub fn lenses(&mut self, path: &str) -> Vec<String> {
+        let lenses = self.about("codeLens", path);
+        let lines = lenses.as_array().unwrap().chunk_by(|a, b| a["range"] == b["range"]);
+        lines.map(|line| titles(line).join(" | ")).collect()
+    }
+
+    /// Waits to be shown a file whose name ends so, and gives its text.
+    #[track_caller]
+    pub fn is_shown(&mut self, ending: &str) -> String {
+        let shown =
+            self.hears("window/showDocument", |it| it["uri"].as_str().unwrap().ends_with(ending));
+        std::fs::read_to_string(shown["uri"].as_str().unwrap().strip_prefix("file://").unwrap())
+            .unwrap()
     }
 
     /// `name` is the command's, without `ralphLoop.`.
@@ -247,6 +283,15 @@ impl Editor {
                 None => drop(self.receive(what)),
             }
         }
+    }
+
+    pub fn hang_up(&mut self) {
+        self.input = None;
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        wait_until("the server has ended", || self.server.try_wait().unwrap().is_some());
+        self.server.wait().unwrap().code()
     }
 
     pub fn kill(&mut self) {

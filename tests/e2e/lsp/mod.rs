@@ -2,4 +2,8 @@
 
 mod editor;
 
+mod editing;
+mod method;
+mod review;
 mod runs;
+mod workspace;

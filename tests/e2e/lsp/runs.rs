@@ -174,3 +174,73 @@ fn a_mark_goes_to_the_file_if_the_buffer_is_clean_and_to_the_buffer_if_not() {
     assert_eq!(project.states(), ["done", "done", "done"]);
     assert_contains(&project.read("prd.json"), "Mine");
 }
+
+#[test]
+fn each_of_several_jobs_is_shown() {
+    let project = Project::with_stories(3).check("true");
+    project.agent().waits_at("work").succeeds();
+    let mut editor = Editor::on(&project);
+    editor.open("prd.json");
+
+    editor.command("start", json!({ "jobs": 2 }));
+
+    editor.sees_progress("US-001 agent, US-002 agent");
+    editor.shows("prd.json", &["running", "running", "next"]);
+    editor.command("pause", Value::Null);
+    editor.sees_progress("(pausing)");
+    project.open("work");
+    assert_eq!(editor.run_ends("paused")["done"], 2);
+}
+
+#[test]
+fn a_mark_that_is_lost_during_a_run_can_be_restored() {
+    let project = Project::with_stories(2).check("true");
+    project.agent().on("US-002").waits_at("work");
+    project.agent().succeeds();
+    let mut editor = Editor::on(&project);
+    editor.open("prd.json");
+    editor.command("start", Value::Null);
+    project.reach("work");
+
+    editor.replace("prd.json", "Sample", "Saved over the mark");
+    editor.save("prd.json");
+
+    let diagnostics = editor.shows("prd.json", &["mark-lost", "running"]);
+    assert_contains(diagnostics[0]["message"].as_str().unwrap(), "US-001 is done in commit ");
+    assert_eq!(editor.lenses("prd.json")[1], "Restore mark | Reopen");
+    editor.act("prd.json", "Story 1", "Restore the mark of US-001");
+    editor.save("prd.json");
+    editor.shows("prd.json", &["running"]);
+    project.open("work");
+    editor.run_ends("complete");
+    assert_eq!(project.calls(), ["US-001", "US-002"]);
+}
+
+#[test]
+fn a_refusal_names_the_cause_and_the_next_step() {
+    let project = Project::with_stories(1).file("ralph-loop.toml", "agent.command = ['gone']\n");
+    let mut editor = Editor::on(&project);
+
+    let refusal = editor.try_command("start", Value::Null).unwrap_err();
+
+    let [cause, hint] = ["cause", "hint"].map(|key| refusal["data"][key].as_str().unwrap());
+    assert_contains(cause, "gone");
+    assert_eq!(refusal["message"], format!("{cause}\nhint: {hint}"));
+}
+
+#[test]
+fn a_waiting_run_says_why_and_can_be_woken() {
+    let project = Project::with_stories(1).check("true").setting("limits.backoff = '1h'");
+    project.agent().on_call(1).runs("echo \"You've hit your limit\" >&2").exits(1);
+    project.agent().succeeds();
+    let mut editor = Editor::on(&project);
+    editor.open("prd.json");
+    editor.command("start", Value::Null);
+
+    editor.sees_progress("waiting until");
+    let next = editor.shows("prd.json", &["next"]).swap_remove(0);
+    assert_contains(next["message"].as_str().unwrap(), "but the run is waiting until");
+
+    editor.act("prd.json", "Sample", "Wake the run, and try again now");
+    editor.run_ends("complete");
+}

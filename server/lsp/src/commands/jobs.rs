@@ -1,11 +1,15 @@
 //! Long work, which goes on after its command has been answered.
 
-use engine::Cancel;
+use std::sync::Arc;
+
+use engine::{Cancel, Line};
 use lsp_types::{MessageType, ProgressToken};
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
 use super::{Outcome, Work, conclude};
 use crate::session::Session;
+
+type Narrator = Box<dyn Fn(Line) + Send + Sync>;
 
 pub(crate) struct Job {
     token: Option<ProgressToken>,
@@ -34,8 +38,19 @@ pub(super) fn start(
     title: Option<String>,
     work: impl FnOnce(&Cancel) -> engine::Result<Outcome> + Send + 'static,
 ) -> Work {
+    start_narrated(session, title, |cancel, _| work(cancel))
+}
+
+/// As [`start`], for work that says what it is doing.
+pub(super) fn start_narrated(
+    session: &mut Session,
+    title: Option<String>,
+    work: impl FnOnce(&Cancel, Narrator) -> engine::Result<Outcome> + Send + 'static,
+) -> Work {
     let title = title.filter(|_| session.abilities.shows_progress);
-    let progress = title.map(|title| session.editor.progress(&title, "", 0));
+    let progress = title.map(|title| Arc::new(session.editor.progress(&title, "", 0)));
+    let shown = progress.clone();
+    let narrator = Box::new(move |line: Line| shown.iter().for_each(|it| it.report(&line.text, 0)));
     let (cancel, handle) = (Cancel::default(), session.handle.clone());
     let (running, ended) = oneshot::channel::<()>();
     let token = progress.as_ref().map(|progress| progress.token.clone());
@@ -43,8 +58,8 @@ pub(super) fn start(
     session.jobs.push(Job { token, cancel: cancel.clone(), ended });
 
     std::thread::spawn(move || {
-        let outcome = match work(&cancel) {
-            _ if cancel.is_cancelled() => Outcome::info("cancelled"),
+        let outcome = match work(&cancel, narrator) {
+            Err(_) if cancel.is_cancelled() => Outcome::info("cancelled"),
             Ok(outcome) => outcome,
             Err(error) => Outcome::failure(error.to_string()),
         };

@@ -5,21 +5,18 @@ use lsp_types::request::ApplyWorkspaceEdit;
 use lsp_types::{ApplyWorkspaceEditParams, MessageType};
 use plan::edit;
 
-use super::{Outcome, Refusal, Work, brief, jobs, target};
-use crate::ext::{Arguments, Command, EditedMark};
+use super::{Outcome, Refusal, Work, brief, jobs};
+use crate::ext::{Arguments, EditedMark};
 use crate::features::View;
 use crate::session::Session;
 
 pub(super) fn set(
+    (project, id): (Project, String),
+    mark: EditedMark,
     session: &Session,
-    project: Project,
-    command: Command,
-    arguments: &Arguments,
 ) -> Result<Work, Refusal> {
-    let mark = if command == Command::MarkDone { EditedMark::Done } else { EditedMark::Open };
     let path = project.plan_file();
     let plan = &session.plans[&path];
-    let id = target::story(plan, command, arguments.story.as_deref())?;
     let unsaved = session.document_at(&path).filter(|it| it.is_unsaved(&plan.saved));
     let Some(view) = unsaved.and_then(|document| View::of(session, &document.uri)) else {
         let set = if mark == EditedMark::Done { actions::done } else { actions::reopen };

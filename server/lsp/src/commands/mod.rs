@@ -5,6 +5,7 @@
 
 mod jobs;
 mod marks;
+mod method;
 mod outcome;
 mod pages;
 mod review;
@@ -16,9 +17,9 @@ use lsp_types::{ProgressToken, Url};
 pub(crate) use jobs::Job;
 pub(crate) use outcome::{Outcome, conclude};
 pub(crate) use pages::Pages;
-pub(crate) use target::story;
+pub(crate) use target::Target;
 
-use crate::ext::{Arguments, Command};
+use crate::ext::{Arguments, Command, EditedMark};
 use crate::session::Session;
 
 /// Why a command is not carried out.
@@ -51,69 +52,38 @@ pub(crate) fn prepare(
     // A client that saves and retries is quicker than the news of its save.
     session.look_again();
     session.catch_up();
-    let project = session.choose(arguments.plan.as_ref())?.project().clone();
-    let path = project.plan_file();
-    if uses_saved_plan(command) {
-        project.require_settings()?;
-        require_saved(session, &project)?;
-    }
-    let plan = &session.plans[&path];
-    let story = || story(plan, command, arguments.story.as_deref());
+    let mut target = Target { session, command, arguments: &arguments };
 
     Ok(match command {
         Command::Start | Command::Step => {
-            let options = RunOptions {
-                step: command == Command::Step,
-                story: arguments.story,
-                jobs: arguments.jobs,
-                agent: arguments.agent,
-                model: arguments.model,
-                ..RunOptions::default()
-            };
+            let project = target.saved_project()?;
+            let Arguments { story, jobs, agent, model, .. } = arguments;
+            let step = command == Command::Step;
+            let options = RunOptions { step, story, jobs, agent, model, ..RunOptions::default() };
             brief(move || start(&project, &options))
         }
-        Command::Pause => brief(move || actions::pause(&project).map(told)),
-        Command::Wake => brief(move || actions::wake(&project).map(told)),
-        Command::Stop => stop(session, project),
-        Command::MarkDone | Command::Reopen => marks::set(session, project, command, &arguments)?,
-        Command::Edited => marks::note(project, arguments)?,
-        Command::CheckThenDone => {
-            let id = story()?;
-            review::check_then_done(session, project, id)
-        }
-        Command::Verify => review::verify(session, project, arguments.story),
-        Command::Accept => {
-            let id = story()?;
-            review::accept(session, project, id)?
-        }
-        Command::Reject => {
-            let id = story()?;
-            review::reject(project, id, arguments.reason.unwrap_or_default(), arguments.keep)
-        }
-        Command::Steer => review::steer(session, project, arguments)?,
-        Command::Land => review::land(session, project),
-        Command::ApplyProposal => {
-            let id = story()?;
-            review::apply_proposal(project, id)
-        }
-        Command::Convert => brief(move || convert(&project)),
-        Command::Show => {
-            let id = story()?;
-            brief(move || pages::story(&project, &id, arguments.attempt))
-        }
-        Command::Log => {
-            let page = pages::log(plan);
-            brief(move || Ok(page))
-        }
-        Command::Split
-        | Command::Sign
-        | Command::Archive
-        | Command::Plan
-        | Command::Init
-        | Command::Report => {
-            let cause = format!("this version cannot do {}", command.name());
-            return Err(Error::new(cause, "update ralph-loop").into());
-        }
+        Command::Pause => tell(target.project()?, actions::pause),
+        Command::Wake => tell(target.project()?, actions::wake),
+        Command::Stop => stop(target.project()?, session),
+        Command::MarkDone => marks::set(target.story()?, EditedMark::Done, session)?,
+        Command::Reopen => marks::set(target.story()?, EditedMark::Open, session)?,
+        Command::Edited => marks::note(target.project()?, arguments)?,
+        Command::CheckThenDone => review::check_then_done(target.saved_story()?, session),
+        Command::Verify => review::verify(target.saved_project()?, arguments.story, session),
+        Command::Accept => review::accept(target.story()?, session)?,
+        Command::Reject => review::reject(target.saved_story()?, arguments)?,
+        Command::Steer => review::steer(target.project()?, arguments, session)?,
+        Command::Land => review::land(target.saved_project()?, session),
+        Command::ApplyProposal => review::apply_proposal(target.saved_story()?),
+        Command::Init => method::init(target.place()?, arguments)?,
+        Command::Plan => method::plan(target.place()?, arguments, session)?,
+        Command::Split => method::split(target.saved_story()?, &arguments, session),
+        Command::Sign => method::sign(target.place()?, arguments)?,
+        Command::Archive => method::archive(target.saved_project()?),
+        Command::Convert => method::convert(target.saved_project()?),
+        Command::Show => pages::story(target.story()?, arguments.attempt),
+        Command::Report => pages::report(target.project()?),
+        Command::Log => pages::log(session.choose(arguments.plan.as_ref())?),
     })
 }
 
@@ -123,34 +93,16 @@ pub(crate) fn cancel(session: &mut Session, token: &ProgressToken) {
     let mut plans = session.plans.values();
     if let Some(plan) = plans.find(|it| it.progress.as_ref().is_some_and(|it| it.token == *token)) {
         let project = plan.project().clone();
-        stop(session, project);
+        stop(project, session);
     }
 }
 
-/// Whether the command would act on, or write over, a plan other than the one on screen.
-fn uses_saved_plan(command: Command) -> bool {
-    use Command::*;
-    match command {
-        Start | Step | CheckThenDone | Verify | Reject | Land | ApplyProposal | Split | Archive
-        | Plan | Convert => true,
-        // These two decide for themselves, since they touch the plan only sometimes.
-        Accept | Steer => false,
-        Pause | Stop | Wake | MarkDone | Reopen | Edited | Sign | Init | Show | Report | Log => {
-            false
-        }
-    }
-}
-
-fn require_saved(session: &Session, project: &Project) -> Result<(), Refusal> {
-    let path = project.plan_file();
-    match session.document_at(&path).filter(|it| it.is_unsaved(&session.plans[&path].saved)) {
-        Some(document) => {
-            let cause = format!("{} has unsaved changes", project.plan_path);
-            let error = Error::new(cause, "save it, then try again");
-            Err(Refusal::Unsaved(error, Box::new(document.uri.clone())))
-        }
-        None => Ok(()),
-    }
+/// The protocol has no way to ask for words, so only a client that knows the command sends any.
+fn require_words(words: Option<String>, in_a_terminal: &str) -> engine::Result<String> {
+    words.ok_or_else(|| {
+        let hint = format!("run `ralph-loop {in_a_terminal} \"…\"` in a terminal");
+        Error::new("this needs words from you, and the editor sent none", hint)
+    })
 }
 
 fn start(project: &Project, options: &RunOptions) -> engine::Result<Outcome> {
@@ -166,21 +118,14 @@ fn start(project: &Project, options: &RunOptions) -> engine::Result<Outcome> {
 }
 
 /// The run's own progress bar shows it ending.
-fn stop(session: &mut Session, project: Project) -> Work {
+fn stop(project: Project, session: &mut Session) -> Work {
     jobs::start(session, None, move |_| actions::stop(&project).map(told))
+}
+
+fn tell(project: Project, send: fn(&Project) -> engine::Result<bool>) -> Work {
+    brief(move || send(&project).map(told))
 }
 
 fn told(was_running: bool) -> Outcome {
     if was_running { Outcome::default() } else { Outcome::info("no run is going") }
-}
-
-fn convert(project: &Project) -> engine::Result<Outcome> {
-    let actions::Conversion { path, lost } = actions::convert(project)?;
-    let name = path.file_name().unwrap_or_default().display();
-    let wrote = format!("wrote {name}; remove {} once you are happy with it", project.plan_path);
-    let outcome = match lost[..] {
-        [] => Outcome::info(wrote),
-        _ => Outcome::warning(format!("{wrote}. It does not hold: {}", lost.join("; "))),
-    };
-    Ok(outcome.opening(path))
 }

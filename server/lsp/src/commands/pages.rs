@@ -1,13 +1,12 @@
 //! Read-only files, which stand in for the views that a plain client lacks.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::{fs, io};
 
 use engine::{Line, Project, actions, text};
 use tempfile::TempDir;
 
-use super::Outcome;
+use super::{Outcome, Work, brief};
 use crate::markdown;
 use crate::session::Followed;
 
@@ -54,25 +53,27 @@ fn private_folder() -> io::Result<TempDir> {
     builder.prefix("ralph-loop-").tempdir()
 }
 
-pub(super) fn story(
-    project: &Project,
-    id: &str,
-    attempt: Option<usize>,
-) -> engine::Result<Outcome> {
-    let details = actions::show(project, id, attempt)?;
-    // The ending keeps a story called "prd" from being taken for a plan.
-    let name = format!("story-{}-review.md", text::slug(&details.status.id));
-    Ok(Outcome::page(name, markdown::review(&details)))
+pub(super) fn story((project, id): (Project, String), attempt: Option<usize>) -> Work {
+    brief(move || {
+        let details = actions::show(&project, &id, attempt)?;
+        // The ending keeps a story called "prd" from being taken for a plan.
+        let name = format!("story-{}-review.md", text::slug(&details.status.id));
+        Ok(Outcome::page(name, markdown::review(&details)))
+    })
 }
 
-pub(super) fn log(plan: &Followed) -> Outcome {
-    if plan.history.is_empty() {
-        return Outcome::info(format!("{} has not been run yet", plan.status.plan));
-    }
-    let mut page = String::new();
-    for Line { at, story, text, .. } in &plan.history {
+pub(super) fn report(project: Project) -> Work {
+    brief(move || Ok(Outcome::page("report.md".to_owned(), actions::report(&project)?.markdown())))
+}
+
+pub(super) fn log(plan: &Followed) -> Work {
+    let line = |Line { at, story, text, .. }: &Line| {
         let story = story.as_ref().map(|id| format!("{id} ")).unwrap_or_default();
-        let _ = writeln!(page, "{} {story}{}", text::local_time(*at), text.replace('\n', "\n    "));
-    }
-    Outcome::page("run.log".to_owned(), page)
+        format!("{} {story}{}\n", text::local_time(*at), text.replace('\n', "\n    "))
+    };
+    let outcome = match plan.history.is_empty() {
+        true => Outcome::info(format!("{} has not been run yet", plan.status.plan)),
+        false => Outcome::page("run.log".to_owned(), plan.history.iter().map(line).collect()),
+    };
+    brief(move || Ok(outcome))
 }

@@ -5,11 +5,12 @@ use engine::status::StoryState;
 use engine::{Project, text};
 use plan::Mark;
 
-use super::{Outcome, Refusal, Work, brief, jobs, require_saved};
+use super::target::require_saved;
+use super::{Outcome, Refusal, Work, brief, jobs, require_words};
 use crate::ext::Arguments;
 use crate::session::Session;
 
-pub(super) fn check_then_done(session: &mut Session, project: Project, id: String) -> Work {
+pub(super) fn check_then_done((project, id): (Project, String), session: &mut Session) -> Work {
     jobs::start(session, Some(format!("Checking {id}")), move |cancel| {
         let verification = actions::check_then_done(&project, &id, cancel)?;
         let id = &verification.id;
@@ -23,7 +24,7 @@ pub(super) fn check_then_done(session: &mut Session, project: Project, id: Strin
     })
 }
 
-pub(super) fn verify(session: &mut Session, project: Project, id: Option<String>) -> Work {
+pub(super) fn verify(project: Project, id: Option<String>, session: &mut Session) -> Work {
     let title = format!("Verifying {}", id.as_deref().unwrap_or("the done stories"));
     jobs::start(session, Some(title), move |cancel| {
         let all = actions::verify(&project, id.as_deref(), cancel)?;
@@ -48,7 +49,10 @@ fn failure(verification: &Verification) -> Option<String> {
     Some(format!("`{}` fails on commit {commit}\n{output}", check.command).trim_end().to_owned())
 }
 
-pub(super) fn accept(session: &mut Session, project: Project, id: String) -> Result<Work, Refusal> {
+pub(super) fn accept(
+    (project, id): (Project, String),
+    session: &mut Session,
+) -> Result<Work, Refusal> {
     let is_held = match session.plans[&project.plan_file()].story(&id) {
         Some(story) => story.state == StoryState::Held,
         None => true,
@@ -70,8 +74,12 @@ pub(super) fn accept(session: &mut Session, project: Project, id: String) -> Res
     })
 }
 
-pub(super) fn reject(project: Project, id: String, reason: String, keep: bool) -> Work {
-    brief(move || {
+pub(super) fn reject(
+    (project, id): (Project, String),
+    Arguments { reason, keep, .. }: Arguments,
+) -> engine::Result<Work> {
+    let reason = require_words(reason, &format!("reject {} --reason", text::shell_word(&id)))?;
+    Ok(brief(move || {
         let file = project.read_plan()?;
         let dependents = actions::dependents(&file.plan, &file.find(&id)?.id);
         let actions::Rejected { id, revert } = actions::reject(&project, &id, &reason, keep)?;
@@ -84,14 +92,16 @@ pub(super) fn reject(project: Project, id: String, reason: String, keep: bool) -
                 text::list(&dependents)
             )),
         })
-    })
+    }))
 }
 
 pub(super) fn steer(
-    session: &Session,
     project: Project,
     Arguments { story, text, .. }: Arguments,
+    session: &Session,
 ) -> Result<Work, Refusal> {
+    let flag = story.as_ref().map(|id| format!(" --story {}", text::shell_word(id)));
+    let text = require_words(text, &format!("steer{}", flag.unwrap_or_default()))?;
     // Answering a story that the plan itself marks as blocked rewrites that mark.
     let saved = session.plans[&project.plan_file()].saved.plan();
     let is_meant = |it: &&plan::Story| story.as_ref().is_none_or(|id| it.id.starts_with(id));
@@ -99,13 +109,13 @@ pub(super) fn steer(
         require_saved(session, &project)?;
     }
     Ok(brief(move || {
-        let steered = actions::steer(&project, &text.unwrap_or_default(), story.as_deref())?;
+        let steered = actions::steer(&project, &text, story.as_deref())?;
         let whose = steered.map(|id| format!(" at {id}")).unwrap_or_default();
         Ok(Outcome::info(format!("the next attempt{whose} gets your words")))
     }))
 }
 
-pub(super) fn land(session: &mut Session, project: Project) -> Work {
+pub(super) fn land(project: Project, session: &mut Session) -> Work {
     jobs::start(session, Some("Landing".to_owned()), move |cancel| {
         let stories = |count| text::count(count, "story");
         Ok(match actions::land(&project, cancel)? {
@@ -123,7 +133,7 @@ pub(super) fn land(session: &mut Session, project: Project) -> Work {
     })
 }
 
-pub(super) fn apply_proposal(project: Project, id: String) -> Work {
+pub(super) fn apply_proposal((project, id): (Project, String)) -> Work {
     brief(move || {
         let proposal = actions::apply_proposal(&project, &id)?;
         Ok(Outcome::info(match proposal.patch.is_empty() {

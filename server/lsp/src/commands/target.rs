@@ -1,22 +1,83 @@
-//! Which story a command means.
+//! Which plan and story a command means.
+
+use std::path::PathBuf;
 
 use engine::status::{StoryState, StoryStatus};
-use engine::{Error, text};
+use engine::{Error, Project, text};
 
-use crate::ext::Command;
-use crate::session::Followed;
+use super::Refusal;
+use crate::ext::{Arguments, Command};
+use crate::from_proto;
+use crate::session::{Followed, Session};
 
 type Test = fn(&StoryStatus) -> bool;
 
-/// The story that is named, or else the obvious one.
-pub(crate) fn story(
-    plan: &Followed,
-    command: Command,
-    named: Option<&str>,
-) -> engine::Result<String> {
-    if let Some(id) = named {
-        return Ok(id.to_owned());
+/// Gives what the arguments name, or else what is obvious.
+pub(crate) struct Target<'a> {
+    pub(crate) session: &'a mut Session,
+    pub(crate) command: Command,
+    pub(crate) arguments: &'a Arguments,
+}
+
+/// A folder, and its plan if it has one yet.
+pub(super) struct Place {
+    pub(super) folder: PathBuf,
+    pub(super) project: Option<Project>,
+}
+
+impl Target<'_> {
+    pub(super) fn project(&mut self) -> engine::Result<Project> {
+        Ok(self.session.choose(self.arguments.plan.as_ref())?.project().clone())
     }
+
+    pub(crate) fn story(&mut self) -> engine::Result<(Project, String)> {
+        let plan = self.session.choose(self.arguments.plan.as_ref())?;
+        let id = self.arguments.story.clone().map_or_else(|| obvious(plan, self.command), Ok)?;
+        Ok((plan.project().clone(), id))
+    }
+
+    /// For a command that would otherwise act on, or write over, another plan than the one on screen.
+    pub(super) fn saved_project(&mut self) -> Result<Project, Refusal> {
+        let project = self.project()?;
+        project.require_settings()?;
+        require_saved(self.session, &project)?;
+        Ok(project)
+    }
+
+    pub(super) fn saved_story(&mut self) -> Result<(Project, String), Refusal> {
+        self.saved_project()?;
+        Ok(self.story()?)
+    }
+
+    pub(super) fn place(&mut self) -> engine::Result<Place> {
+        if let Some(folder) = &self.arguments.folder {
+            return Ok(Place { folder: from_proto::path(folder)?, project: None });
+        }
+        match (self.project(), &self.session.folders[..]) {
+            (Ok(project), _) => Ok(Place { folder: project.root.clone(), project: Some(project) }),
+            (Err(error), _) if self.arguments.plan.is_some() => Err(error),
+            (Err(_), [only]) => Ok(Place { folder: only.path.clone(), project: None }),
+            (Err(_), _) => Err(Error::new(
+                "it is not clear which folder is meant",
+                "open that folder alone, or a plan in it",
+            )),
+        }
+    }
+}
+
+pub(super) fn require_saved(session: &Session, project: &Project) -> Result<(), Refusal> {
+    let path = project.plan_file();
+    match session.document_at(&path).filter(|it| it.is_unsaved(&session.plans[&path].saved)) {
+        Some(document) => {
+            let cause = format!("{} has unsaved changes", project.plan_path);
+            let error = Error::new(cause, "save it, then try again");
+            Err(Refusal::Unsaved(error, Box::new(document.uri.clone())))
+        }
+        None => Ok(()),
+    }
+}
+
+fn obvious(plan: &Followed, command: Command) -> engine::Result<String> {
     if let Some(problem) = &plan.problem {
         return Err(problem.clone());
     }

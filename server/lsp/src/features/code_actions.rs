@@ -11,11 +11,9 @@ use serde_json::json;
 
 use super::offers::{self, Offer};
 use super::{View, diagnostics};
-use crate::ext::{Command, EditedMark};
+use crate::ext::{Command, EditedMark, FIX_ALL};
 use crate::session::{Document, Session};
 use crate::{from_proto, to_proto};
-
-const FIX_ALL: Kind = Kind::new("source.fixAll.ralph-loop");
 
 pub(crate) fn code_actions(
     session: &Session,

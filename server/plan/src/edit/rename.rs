@@ -16,7 +16,7 @@ pub enum RenameError {
 
 /// Changes a story's id and every mention of it in the plan. A story with no id is given one.
 ///
-/// For the progress log, replace the spans that [`query::mentions`] finds.
+/// For the progress log, replace the spans that [`query::log_references`] finds.
 pub fn rename(
     text: &str,
     plan: &Plan,

@@ -1,6 +1,6 @@
 //! From a place to a story, and from a story to the places that name it.
 
-use crate::{Plan, Span, Story, text};
+use crate::{Plan, Span, Story, progress, text};
 
 /// The story whose text holds `offset`. Its end counts.
 pub fn story_at(plan: &Plan, offset: usize) -> Option<&Story> {
@@ -42,8 +42,7 @@ pub fn references(text: &str, plan: &Plan, story: &Story) -> Vec<Span> {
     let mut spans: Vec<Span> =
         dependencies.filter(|d| d.id == story.id).map(|d| d.span.clone()).collect();
     spans.extend(story.id_span.clone());
-    // An id that is a plain word, such as "docs", is mostly just that word.
-    if story.id.contains(|c: char| c.is_ascii_digit() || c == '-') {
+    if !is_plain_word(&story.id) {
         let declares_another = |span: &Span| {
             story_at(plan, span.start)
                 .and_then(|other| other.id_span.as_ref())
@@ -54,6 +53,21 @@ pub fn references(text: &str, plan: &Plan, story: &Story) -> Vec<Span> {
     spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     spans.dedup_by(|later, earlier| later.start < earlier.end);
     spans
+}
+
+/// Every place in a progress log that names a story. A plain word counts only in an entry's title.
+pub fn log_references(log: &str, id: &str) -> Vec<Span> {
+    let mut spans = mentions(log, id);
+    if is_plain_word(id) {
+        let entries = progress::outline(log).entries;
+        spans.retain(|span| entries.iter().any(|entry| entry.title_span.contains(&span.start)));
+    }
+    spans
+}
+
+/// An id such as "docs" is mostly just that word.
+fn is_plain_word(id: &str) -> bool {
+    !id.contains(|c: char| c.is_ascii_digit() || c == '-')
 }
 
 /// The places where `id` stands as a word of its own in any text, such as a progress log.
