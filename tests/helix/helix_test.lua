@@ -40,8 +40,8 @@ test("steps a story with progress, and marks another done", function()
   helix:command("lsp-workspace-command ralphLoop.step")
   helix:sees("US-001 is running", "US-001 agent")
   project:release_agent()
-  helix:await("the commit", function()
-    return project:states() == "done open open"
+  helix:await("the run's end", function()
+    return project:status().run.state == "ended"
   end)
   helix:command("reload")
   helix:sees('"passes": true', "US-002 is next")

@@ -75,6 +75,9 @@ test("answers a blocked story through the picker", function()
   editor:type("Euros\n")
   editor:sees_no("needs you")
   editor:command("Ralph steer US-001 Round | down")
+  editor:await("the hint", function()
+    return project:run("ralph-loop", "prompt"):find("Round")
+  end)
   editor:command("Ralph step")
 
   editor:sees("Ralph 1/1")
@@ -155,4 +158,14 @@ test("shows a proposal for the plan, and applies it", function()
 
   editor:sees("applied")
   contains(project:read("prd.json"), "Pay by card")
+end)
+
+test("shows the report", function()
+  local project = Project.new({ { "Add a cart" } })
+  project:run("ralph-loop", "run")
+  local editor = open(project)
+
+  editor:command("Ralph report")
+
+  editor:sees("ralph-loop://report", "Add a cart")
 end)

@@ -172,6 +172,15 @@ function actions.init(target, arguments)
   forward.send({ client = target.client }, "init", arguments)
 end
 
+function actions.archive(target)
+  local buffer = files.buffer(target.plan)
+  forward.send(target, "archive", {})
+  -- Its file has moved, and writing the buffer would bring the plan back.
+  if buffer and vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified then
+    vim.api.nvim_buf_delete(buffer, {})
+  end
+end
+
 --- Follows the edit of a code action.
 function actions.edited(target, arguments)
   local buffer = files.buffer(target.plan)

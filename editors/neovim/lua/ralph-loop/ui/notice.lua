@@ -3,7 +3,8 @@ local text = require("ralph-loop.text")
 
 local M = {}
 
-local SHOWN_MS = 5000
+local SHOWN_MS = 4000
+local READING_MS_PER_BYTE = 40
 local MAX_SHOWN = 3
 local MAX_LINES = 8
 
@@ -62,7 +63,7 @@ function M.show(tone, message)
         return true
       end,
     })
-  end, SHOWN_MS)
+  end, SHOWN_MS + READING_MS_PER_BYTE * #table.concat(rows))
 end
 
 --- Takes away what has been shown, since the user has moved on.
