@@ -50,7 +50,8 @@ pub fn carry_over(
         changes.extend(match former(index) {
             None => Some(format!("added {}", name(story))),
             Some(old) if old.title != story.title => {
-                Some(format!("reworded {} (was: {})", name(story), excerpt(&old.title)))
+                let was = if old.mark == Mark::Done { "stays done; was" } else { "was" };
+                Some(format!("reworded {} ({was}: {})", name(story), excerpt(&old.title)))
             }
             Some(old) if old.fingerprint() != story.fingerprint() => {
                 Some(format!("changed {}", name(story)))

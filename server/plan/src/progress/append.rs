@@ -103,10 +103,17 @@ fn block(style: Option<(Head, &str)>, entry: &Entry, learnings: &[String]) -> Ve
     lines
 }
 
+/// The log may have been begun by another runner, whose count goes on.
+fn iteration_after(heading: &str) -> u32 {
+    let rest = text::strip_prefix_ignoring_case(heading, "iteration ").unwrap_or_default();
+    let digits = rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+    digits.parse().map_or(0, |last: u32| last.saturating_add(1))
+}
+
 fn heading(style: Option<(Head, &str)>, entry: &Entry) -> String {
     let Entry { date, iteration, title, .. } = entry;
     let (head, model) = style.unwrap_or((Head::Hashes(2), ""));
-    let turn = format!("Iteration {iteration}");
+    let turn = format!("Iteration {}", iteration_after(model).max(*iteration));
     let id = entry.story.as_ref();
     let name = id.unwrap_or(&turn);
     let leads_with_date = outline::starts_with_date(model.trim_start_matches('['));

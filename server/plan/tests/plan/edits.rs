@@ -275,7 +275,7 @@ fn a_regenerated_plan_keeps_ids_and_done_marks_where_stories_match() {
         carried.changes,
         [
             "added US-4: Export to CSV",
-            "reworded US-1: Parse the TOML config files (was: Parse config files)",
+            "reworded US-1: Parse the TOML config files (stays done; was: Parse config files)",
             "dropped US-2: Print reports (done)"
         ]
     );
