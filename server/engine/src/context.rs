@@ -166,7 +166,8 @@ impl Context {
         let mut files = self.repository.uncommitted()?;
         files.retain(|path| {
             let is_own = notes.contains(path) || loop_files::is_record(self, path);
-            !is_own && path != settings::FILE_NAME && !self.copied.contains(path)
+            let is_archived = path.starts_with(&self.project.beside_plan("archive/"));
+            !is_own && !is_archived && path != settings::FILE_NAME && !self.copied.contains(path)
         });
         Ok(files)
     }

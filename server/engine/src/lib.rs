@@ -21,6 +21,7 @@ mod guard;
 mod landing;
 mod loop_files;
 mod narrate;
+mod outline;
 mod plan_file;
 mod project;
 mod prompt;

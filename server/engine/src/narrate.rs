@@ -134,6 +134,7 @@ fn words(event: &Event, state: &State) -> Option<(Tone, String)> {
         Event::PlanReplaced => (Tone::Info, "the plan was replaced".into()),
         Event::Phase { detail: None, .. }
         | Event::MarkLost { lost: false, .. }
+        | Event::Outlined(_)
         | Event::Usage { .. }
         | Event::Unknown => return None,
     })

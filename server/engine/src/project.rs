@@ -9,6 +9,7 @@ use plan::guard::Owner;
 
 use crate::discovery::{self, BARE_PROMPTS};
 use crate::error::{Error, Result};
+use crate::outline;
 use crate::plan_file::PlanFile;
 use crate::prompt::source;
 use crate::settings::{self, PlanOwner, Settings};
@@ -185,6 +186,24 @@ impl Project {
 
     /// What the journal says. Outside a repository it says nothing.
     pub fn state(&self) -> Result<State> {
+        let mut state = self.recorded_state()?;
+        if self.is_replaced(&state) {
+            state.forget_plan();
+        }
+        Ok(state)
+    }
+
+    /// Tells the journal if the user has put another plan into the file.
+    pub(crate) fn note_replacement(&self) -> Result<()> {
+        if self.is_replaced(&self.recorded_state()?) { self.forget_plan() } else { Ok(()) }
+    }
+
+    fn is_replaced(&self, state: &State) -> bool {
+        state.outline.is_some()
+            && self.read_plan().is_ok_and(|file| outline::is_replaced(&file.plan, state))
+    }
+
+    fn recorded_state(&self) -> Result<State> {
         let journal = self.store().map(|store| store.journal()).transpose()?;
         Ok(journal.map(Journal::into_state).unwrap_or_default())
     }
@@ -192,11 +211,17 @@ impl Project {
     /// Makes the journal, if there is one, take whatever is in the plan's file for a new plan.
     pub(crate) fn forget_plan(&self) -> Result<()> {
         let has_journal = self.store().is_some_and(|store| store.journal_path().exists());
-        if has_journal { self.record(Event::PlanReplaced) } else { Ok(()) }
+        if has_journal { self.append(Event::PlanReplaced) } else { Ok(()) }
     }
 
     /// Adds to the journal, where there can be one.
     pub(crate) fn record(&self, event: Event) -> Result<()> {
+        self.note_replacement()?;
+        self.append(event)
+    }
+
+    /// Like [`Self::record`], for a caller that knows which plan is in the file.
+    pub(crate) fn append(&self, event: Event) -> Result<()> {
         let Some(store) = self.store() else { return Ok(()) };
         store.create()?;
         let appended = store.unread_journal().append(event);

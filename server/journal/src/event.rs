@@ -114,6 +114,8 @@ pub enum Event {
     TasksRemaining {
         count: u32,
     },
+    /// What the plan looked like when the loop last had it in hand.
+    Outlined(Outline),
     /// From here on the file holds another plan, whatever its ids.
     PlanReplaced,
     /// Written by a later release.
@@ -195,6 +197,16 @@ pub enum Phase {
     Review,
     Commit,
     Land,
+}
+
+/// Enough of a plan to tell an edit of it from another plan.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outline {
+    pub name: Option<String>,
+    pub branch: Option<String>,
+    /// Hashes of its stories' titles.
+    pub titles: Vec<String>,
 }
 
 /// A story as it read at the time.

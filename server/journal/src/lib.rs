@@ -9,7 +9,7 @@ mod state;
 
 pub use event::{
     AttemptEnd, AttemptStart, CheckResult, CriterionFinding, EndReason, Entry, Event, Evidence,
-    Level, Outcome, Phase, Remark, RunStart, StoryRef, Usage,
+    Level, Outcome, Outline, Phase, Remark, RunStart, StoryRef, Usage,
 };
 pub use file::{FORMAT_VERSION, Journal};
 pub use state::{Attempt, Landing, Rejection, Run, State, StoryRecord};

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::event::{
     AttemptEnd, AttemptStart, CheckResult, EndReason, Entry, Event, Evidence, Level, Outcome,
-    Phase, RunStart, StoryRef, Usage,
+    Outline, Phase, RunStart, StoryRef, Usage,
 };
 
 /// Everything that a journal says, as of its last entry.
@@ -16,6 +16,8 @@ pub struct State {
     pub run: Option<Run>,
     pub attempts: BTreeMap<u32, Attempt>,
     pub stories: HashMap<String, StoryRecord>,
+    /// The plan that `stories` is about.
+    pub outline: Option<Outline>,
     /// Hints for whichever attempt starts next.
     pub hints: Vec<String>,
     /// Why verified work cannot land, and the files in its way.
@@ -133,6 +135,13 @@ impl State {
 
     pub fn last_attempt(&self) -> u32 {
         self.attempts.last_key_value().map_or(0, |(id, _)| *id)
+    }
+
+    /// Drops all that is known of the plan's stories, as when another plan takes its place.
+    pub fn forget_plan(&mut self) {
+        self.outline = None;
+        self.stories.clear();
+        self.hints.clear();
     }
 
     fn apply_to_run(&mut self, entry: &Entry) {
@@ -263,10 +272,8 @@ impl State {
                 self.story(story).hints.push(text.clone());
             }
             Event::Steered { story: None, text } => self.hints.push(text.clone()),
-            Event::PlanReplaced => {
-                self.stories.clear();
-                self.hints.clear();
-            }
+            Event::Outlined(outline) => self.outline = Some(outline.clone()),
+            Event::PlanReplaced => self.forget_plan(),
             _ => {}
         }
     }

@@ -24,7 +24,7 @@ pub fn prompt(project: &Project, story: Option<&str>) -> Result<String> {
             )?
         }
     };
-    let history = context.with_state(|state| History::of(task.story(), state, &context.store));
+    let history = History::of(task.story(), &project.state()?, &context.store);
     let assignment = Assignment::new(&desk, task, plan, history)?;
     Ok(assignment.prompt(&context, &desk.objects, &context.checklist.for_tree(&project.root)))
 }

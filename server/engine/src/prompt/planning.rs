@@ -139,6 +139,13 @@ impl PlanBriefing<'_> {
             let _ =
                 write!(text, "\nAt its top, give `{branch}` as the branch name (`branchName`).");
         }
+        if let Some(old) = self.old.filter(|old| !old.checks.is_empty()) {
+            let _ = write!(
+                text,
+                "\nList these as its quality gates (`qualityGates`): `{}`.",
+                old.checks.join("`, `")
+            );
+        }
         text
     }
 

@@ -125,6 +125,9 @@ fn end(context: &Context, reason: EndReason, message: &str) -> Result<()> {
         context.settings().hooks.run_ended.as_deref(),
         details,
     );
+    if let Some(file) = &plan {
+        context.record(crate::outline::event(&file.plan))?;
+    }
     context.record(Event::RunEnded { reason, message: message.to_owned() })?;
     hooked
 }

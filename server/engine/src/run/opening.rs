@@ -22,6 +22,7 @@ const BARE_ITERATIONS: u32 = 10;
 /// A run whose worker died goes on under its old number, so that its limits still hold.
 pub(super) fn record_start(ready: &Ready) -> Result<()> {
     let Ready { context, options, .. } = ready;
+    context.project.note_replacement()?;
     let limits = &context.settings().limits;
     let plan = ready.plan.as_ref().map(|file| &file.plan);
     let (last, status, used) = context.with_state(|state| {

@@ -6,7 +6,7 @@ mod monitor;
 mod run;
 mod story;
 
-use journal::{State, Usage};
+use journal::{EndReason, State, Usage};
 use plan::Plan;
 use serde::Serialize;
 
@@ -15,6 +15,7 @@ pub use run::{Job, RunState, RunStatus};
 pub use story::{Failure, StoryState, StoryStatus};
 
 use crate::error::Result;
+use crate::outline;
 use crate::project::Project;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -59,10 +60,15 @@ impl Status {
         state: &State,
         is_live: bool,
     ) -> Self {
-        let stories = plan.map_or_else(Vec::new, |plan| story::of(project, plan, state, is_live));
+        let stories = plan.map_or_else(Vec::new, |plan| match outline::is_replaced(plan, state) {
+            true => story::of(project, plan, &State::default(), is_live),
+            false => story::of(project, plan, state, is_live),
+        });
         let count = |test: fn(&StoryStatus) -> bool| stories.iter().filter(|it| test(it)).count();
         let run = state.run.as_ref();
+        let is_complete = run.is_some_and(|run| matches!(run.end, Some((EndReason::Complete, _))));
         let (total, done) = match (plan, run.and_then(|run| run.tasks)) {
+            (None, Some((most, _))) if is_complete => (most as usize, most as usize),
             (None, Some((most, left))) => (most as usize, (most - left) as usize),
             _ => (stories.len(), count(|story| story.state == StoryState::Done)),
         };

@@ -108,11 +108,15 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialized> {
 
     // Flags mean nothing to a settings file that is kept.
     let chosen = if survey.has_settings { &InitOptions::default() } else { options };
+    // These kinds are nothing without a `command`, which only the user can give.
+    let needs_command = |kind: &Kind| matches!(kind, Kind::Command | Kind::Acp);
     let agent = chosen.agent.or(survey.agent);
+    let agent = agent.filter(|kind| !needs_command(kind) || survey.agent == Some(*kind));
+    let kind = agent.filter(|kind| !needs_command(kind));
     let checks = chosen.checks.clone().unwrap_or(survey.checks);
     let style = options.style.or(survey.style);
     let mut files =
-        vec![(settings::FILE_NAME, settings_file::render(agent, chosen.model.as_deref(), &checks))];
+        vec![(settings::FILE_NAME, settings_file::render(kind, chosen.model.as_deref(), &checks))];
     files.extend(starter(&root, style).into_iter().map(|(path, text)| (path, text.to_owned())));
 
     let (mut created, mut kept) = (Vec::new(), Vec::new());

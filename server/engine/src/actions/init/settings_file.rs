@@ -4,13 +4,11 @@ use agents::Kind;
 use toml::Value;
 
 /// What is unknown is left as a comment, so that it is still detected when a run starts.
-pub(super) fn render(agent: Option<Kind>, model: Option<&str>, checks: &[String]) -> String {
+pub(super) fn render(kind: Option<Kind>, model: Option<&str>, checks: &[String]) -> String {
     let line = |key: &str, value: Option<Value>, example: &str| match value {
         Some(value) => format!("{key} = {value}"),
         None => format!("# {key} = {example}"),
     };
-    // These kinds are nothing without a `command`, which only the user can give.
-    let kind = agent.filter(|kind| !matches!(kind, Kind::Command | Kind::Acp));
     format!(
         include_str!("starter/settings.toml.in"),
         checks =

@@ -10,6 +10,7 @@ use plan::{Format, NewStory, Story};
 use super::{merge, saved_plan, split};
 use crate::actions::archive;
 use crate::error::{Error, Result};
+use crate::outline;
 use crate::plan_file::{self, PlanFile};
 use crate::project::Project;
 use crate::status::{Status, StoryState};
@@ -85,7 +86,11 @@ impl Draft {
                 if matches!(self.edition, Edition::Whole { .. }) {
                     archived = Some(archive::keep_copy(project, &saved)?);
                 }
-                saved.with_text(text).save()?;
+                project.note_replacement()?;
+                let new = saved.with_text(text);
+                new.save()?;
+                // However much has changed, the stories that match keep their history.
+                project.append(outline::event(&new.plan))?;
             }
         }
         Ok(SavedPlan { archived })

@@ -1,7 +1,7 @@
 //! Making one plan of what the planner wrote and what has been saved since it started.
 
 use plan::guard::{self, Owner};
-use plan::{Edit, NewStory, Story, carry_over, edit};
+use plan::{Edit, NewStory, Plan, Story, carry_over, edit};
 
 use crate::plan_file::PlanFile;
 
@@ -36,7 +36,19 @@ pub(super) fn replacement(
         new = with_story(new, saved, story);
     }
     let result = succeeding(saved, &new.text);
-    (result.text, result.changes)
+    let changes = [result.changes, changes_beyond_stories(&saved.plan, &new.plan)].concat();
+    (result.text, changes)
+}
+
+fn changes_beyond_stories(old: &Plan, new: &Plan) -> Vec<String> {
+    let settings = |plan: &Plan| -> Vec<String> {
+        let branch = plan.branch_name.iter().map(|name| format!("the branch name {name}"));
+        branch.chain(plan.checks.iter().map(|command| format!("the check `{command}`"))).collect()
+    };
+    let (old, new) = (settings(old), settings(new));
+    let added = new.iter().filter(|it| !old.contains(it)).map(|it| format!("added {it}"));
+    let dropped = old.iter().filter(|it| !new.contains(it)).map(|it| format!("dropped {it}"));
+    added.chain(dropped).collect()
 }
 
 fn asks_the_same(one: &Story, other: &Story) -> bool {
