@@ -13,6 +13,7 @@ mod iteration;
 mod landing;
 mod lsp;
 mod manual;
+mod method;
 mod parallel;
 mod report;
 mod review;

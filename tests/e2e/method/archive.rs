@@ -1,0 +1,83 @@
+//! `archive`, and the plan that comes after.
+
+use super::prd;
+use crate::support::{Project, assert_contains, assert_lacks};
+
+/// A plan whose one story has failed, with a hint.
+fn failed() -> Project {
+    let project = Project::with_stories(1).setting("limits.attempts = 1").check("test ! -e broken");
+    project.agent().on_call(1).writes("broken");
+    project.agent().succeeds();
+    project.run("steer --story US-001 'An old hint'").exits(0);
+    project.run("run").exits(1);
+    project
+}
+
+#[test]
+fn a_finished_plan_is_offered_for_the_archive_and_moves_there_with_its_log() {
+    let project = Project::with_stories(1);
+    project.agent().writes("work").runs("echo $CALL >> work").claims_done();
+    let plan = project.read("prd.json");
+    project.run("archive").refuses("not finished", "--force");
+    project.run("run").exits(0).prints("ralph-loop archive");
+    project.run("status").exits(0).prints("ralph-loop archive");
+
+    project.run("archive").exits(0);
+
+    assert_eq!(project.shell("ls archive/????-??-??-sample"), "prd.json\nprogress.txt");
+    assert!(!project.has_file("prd.json") && !project.has_file("progress.txt"));
+    project.write("prd.json", &plan);
+    assert_lacks(&project.run("run").exits(0).stdout, "will not see");
+    assert_eq!(project.read("progress.txt").matches("US-001").count(), 1);
+}
+
+#[test]
+fn a_plan_is_not_archived_during_a_run_or_with_queued_stories() {
+    let project = Project::with_stories(1);
+    project.agent().waits_at("work").writes("README.md").claims_done();
+    let run = project.spawn("run");
+    project.reach("work");
+    project.run("archive --force").refuses("is going", "ralph-loop stop");
+
+    project.write("README.md", "In the way\n");
+    project.open("work");
+    run.finish().exits(1);
+    project.run("archive --force").refuses("waiting to land", "ralph-loop land");
+}
+
+#[test]
+fn the_same_story_in_the_next_plan_starts_afresh() {
+    let project = failed();
+    let plan = project.read("prd.json");
+    project.run("archive --force").exits(0);
+    project.write("prd.json", &plan);
+
+    project.run("run").exits(0);
+
+    assert_lacks(&project.prompt(2), "An old hint");
+}
+
+#[test]
+fn a_plan_that_is_replaced_by_hand_inherits_nothing() {
+    let renamed = |old: &str| old.replace("Sample", "Sequel");
+    for replace in [renamed, |_: &str| prd(&["Something else"])] as [fn(&str) -> String; 2] {
+        let project = failed();
+        project.write("prd.json", &replace(&project.read("prd.json")));
+
+        assert_eq!(project.story("US-001").attempts, 0);
+        assert_lacks(&project.run("prompt").exits(0).stdout, "An old hint");
+        project.run("steer --story US-001 'A new hint'").exits(0);
+        project.run("run").exits(0);
+
+        assert_lacks(&project.prompt(2), "An old hint");
+        assert_contains(&project.prompt(2), "A new hint");
+    }
+}
+
+#[test]
+fn a_plan_that_is_merely_edited_keeps_its_attempts() {
+    let project = failed();
+    project.edit("prd.json", "[\n    {", "[{\"title\": \"One\"}, {\"title\": \"Two\"}, {");
+
+    assert_eq!(project.story("US-001").state, "failed");
+}
