@@ -7,8 +7,10 @@ mod support;
 
 mod bad_input;
 mod demo;
+mod doctor;
 mod evidence;
 mod faults;
+mod gc;
 mod iteration;
 mod landing;
 mod lsp;

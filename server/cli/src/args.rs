@@ -2,10 +2,11 @@
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use engine::actions::Style;
-use engine::settings::Dollars;
+use engine::settings::{Dollars, Span};
 use engine::{AgentKind, RunOptions};
 
 /// Run a coding agent through a plan, with one checked commit per story.
@@ -164,6 +165,33 @@ pub(crate) enum Command {
         #[arg(long, value_name = "ID")]
         story: Option<String>,
     },
+    /// Find out whether a run would work
+    ///
+    /// Examines git, the plan, the settings, the sandbox, the agents and the budget, then runs
+    /// setup, the commit hooks and the checks in a real worktree. Your checkout is left as it is.
+    /// Exits 1 if it finds a fault. Failing checks are only a warning, since a run can start red.
+    Doctor {
+        /// Also make one tiny call to the agent
+        #[arg(long)]
+        live: bool,
+    },
+    /// Remove old attempts, logs and worktrees
+    ///
+    /// Sweeps each plan of the checkout, or the one named with --plan, and compacts its journal. A
+    /// plan with a live run is left alone. Without --plan it also removes the worktrees of
+    /// repositories that have been deleted. An attempt is removed, with its logs and what it
+    /// rolled back, once it or a later attempt at its story has landed and the story is still done.
+    Gc {
+        /// Keep what was used more recently than this; 0 means any age
+        #[arg(long, value_name = "AGE", default_value = "7d", value_parser = age)]
+        older_than: Duration,
+        /// Also remove failed, unfinished and held work that has not landed, but never queued work
+        #[arg(long)]
+        unlanded: bool,
+        /// Only say what would be removed
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Make a small sample repository, and run the loop on it
     Demo {
         /// An empty or new folder for it; by default a temporary one, which is kept
@@ -304,4 +332,9 @@ fn dollars(text: &str) -> Result<Dollars, String> {
     let amount: f64 =
         text.trim_start_matches('$').parse().map_err(|_| "write it like 20 or 2.50")?;
     amount.try_into()
+}
+
+fn age(text: &str) -> Result<Duration, &'static str> {
+    let span = Span::try_from(text.to_owned()).ok().and_then(Span::get);
+    span.or((text == "0").then_some(Duration::ZERO)).ok_or("write it like 7d, 12h or 0")
 }

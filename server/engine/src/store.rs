@@ -116,12 +116,16 @@ impl Store {
         self.folder.join("worktrees")
     }
 
-    /// Where the worktree with this number lies: outside the checkout, where no tool crawls it.
+    /// Holds the worktrees of all repositories: outside any checkout, where no tool crawls them.
+    pub(crate) fn worktrees_folder() -> Option<PathBuf> {
+        Some(user_folder("XDG_CACHE_HOME", ".cache", "LOCALAPPDATA")?.join("worktrees"))
+    }
+
+    /// Where the worktree with this number lies.
     pub(crate) fn worktree_root(&self, number: u32) -> Result<PathBuf> {
-        let cache = user_folder("XDG_CACHE_HOME", ".cache", "LOCALAPPDATA").ok_or_else(|| {
+        let parent = Self::worktrees_folder().ok_or_else(|| {
             Error::new("there is no home folder to keep worktrees in", "set HOME or XDG_CACHE_HOME")
         })?;
-        let parent = cache.join("worktrees");
         files::create_private_dir(&parent)
             .map_err(|error| Error::file("create", &parent, &error))?;
         let name = slug(&self.location.root.file_name().unwrap_or_default().to_string_lossy());

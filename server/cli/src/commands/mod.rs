@@ -2,6 +2,8 @@
 
 mod check;
 mod demo;
+mod doctor;
+mod gc;
 mod init;
 mod log;
 mod planning;
@@ -66,6 +68,11 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
         Command::Prompt { story } => {
             out::raw(&actions::prompt(&place.project()?, story.as_deref())?);
             Ok(Exit::Done)
+        }
+        Command::Doctor { live } => doctor::doctor(&place.folder, place.plan.as_deref(), live),
+        Command::Gc { older_than, unlanded, dry_run } => {
+            let options = actions::GcOptions { older_than, unlanded, dry_run };
+            gc::gc(&place.folder, place.plan.as_deref(), options)
         }
         Command::Demo { folder, agent, model } => demo::demo(folder.as_deref(), agent, model),
         Command::Completions { shell } => shell::completions(shell),

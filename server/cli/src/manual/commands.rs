@@ -49,5 +49,9 @@ fn row(argument: &Arg) -> [String; 2] {
         let names: Vec<_> = values.iter().map(|value| format!("`{}`", value.get_name())).collect();
         help += &format!(": {}", names.join(", "));
     }
+    if let ([default], true) = (argument.get_default_values(), argument.get_action().takes_values())
+    {
+        help += &format!(". The default is `{}`", default.display());
+    }
     [format!("{short}`{argument}`"), help]
 }

@@ -149,6 +149,8 @@ pub fn file_at(project: &Project, commit: &str, path: &str) -> Result<Option<Str
 fn attempt_details(store: &Store, number: usize, attempt: &Attempt) -> AttemptDetails {
     let end = attempt.end.as_deref().cloned().unwrap_or_default();
     let serial = attempt.start.attempt;
+    // `gc` removes an attempt's ref and its folder together.
+    let is_kept = store.attempt_folder(serial).exists();
     AttemptDetails {
         number,
         run: attempt.run,
@@ -160,7 +162,7 @@ fn attempt_details(store: &Store, number: usize, attempt: &Attempt) -> AttemptDe
         charged: end.charged,
         usage: attempt.usage,
         checked_commit: result_of(&end).filter(|_| !end.checks.is_empty()).map(str::to_owned),
-        work_ref: end.work.as_ref().map(|_| store.attempt_ref(serial)),
+        work_ref: (end.work.is_some() && is_kept).then(|| store.attempt_ref(serial)),
         logs: store.attempt_folder(serial),
         summary: end.summary,
         checks: end.checks,

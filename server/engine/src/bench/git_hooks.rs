@@ -89,7 +89,8 @@ impl Bench<'_> {
         Some(root.join(dir).join(name)).filter(|path| host::git::is_runnable_hook(path))
     }
 
-    fn run_hook(&self, name: &str, args: &[OsString]) -> Result<Option<CheckResult>> {
+    /// Gives the hook's refusal, if there is such a hook and it refuses.
+    pub(crate) fn run_hook(&self, name: &str, args: &[OsString]) -> Result<Option<CheckResult>> {
         let Some(hook) = self.hook(name) else { return Ok(None) };
         // Through git, which knows how to start a script on every system.
         let mut folder = OsString::from("core.hooksPath=");

@@ -4,7 +4,7 @@ pub(crate) mod decide;
 mod detached;
 mod fizzles;
 pub(crate) mod inbox;
-mod opening;
+pub(crate) mod opening;
 pub(crate) mod preflight;
 mod purse;
 pub(crate) mod recover;

@@ -12,6 +12,7 @@ use crate::checklist::Check;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::landing::{self, Desk};
+use crate::plan_file::PlanFile;
 use crate::status::{Status, StoryState};
 use crate::work::Work;
 use crate::{story_ref, text};
@@ -75,7 +76,7 @@ pub(super) fn open(ready: &Ready) -> Result<()> {
     }
     let bench = claim_bench(ready, base)?;
     bench.prepare(base)?;
-    let probed = probe_commit(ready, &bench, base);
+    let probed = probe_commit(context, ready.plan.as_ref(), &bench, base);
     bench.vacate(&Work::none(&bench.objects, base)?)?;
     probed?;
     drop(bench);
@@ -160,15 +161,19 @@ fn introduce(Ready { context, crew, .. }: &Ready) -> Result<()> {
 }
 
 /// Finds out now, rather than after paying an agent, whether a commit would be refused.
-fn probe_commit(ready: &Ready, bench: &Bench, base: Oid) -> Result<()> {
-    let context = &ready.context;
-    let stories = ready.plan.iter().flat_map(|file| file.plan.by_priority());
+pub(crate) fn probe_commit(
+    context: &Context,
+    plan: Option<&PlanFile>,
+    bench: &Bench,
+    base: Oid,
+) -> Result<()> {
+    let stories = plan.iter().flat_map(|file| file.plan.by_priority());
     let open: Vec<&Story> = stories.filter(|story| story.mark == Mark::Open).collect();
     let longest = open.iter().max_by_key(|story| story.id.len() + story.title.len());
     let mut samples: Vec<_> =
         open.first().into_iter().chain(longest).map(|it| Some(story_ref(it))).collect();
     samples.dedup();
-    samples.extend(ready.plan.is_none().then_some(None));
+    samples.extend(plan.is_none().then_some(None));
     for story in samples {
         let title = story.as_ref().map_or("continue the work", |story| &story.title);
         bench.vet_message(&landing::message(context, story.as_ref(), title, 1))?;

@@ -1,0 +1,50 @@
+//! `doctor`
+
+use std::path::Path;
+
+use engine::actions::{self, Diagnosis, Examination, Health};
+use engine::{Result, text};
+
+use crate::out::{self, BOLD, CYAN, DIM, PLAIN, YELLOW, paint};
+use crate::{Exit, live};
+
+const TOPIC_WIDTH: usize = 12;
+
+pub(super) fn doctor(folder: &Path, plan: Option<&Path>, is_live: bool) -> Result<Exit> {
+    let examination = if is_live { Examination::Live } else { Examination::Offline };
+    let (mut faults, mut warnings) = (0, 0);
+    actions::doctor(folder, plan, examination, &live::cancel_on_interrupt(), &mut |diagnosis| {
+        faults += usize::from(diagnosis.health == Health::Fault);
+        warnings += usize::from(diagnosis.health == Health::Warning);
+        print(&diagnosis);
+    })?;
+
+    let verdict = match (faults, warnings) {
+        (0, 0) => "ready to run".to_owned(),
+        (0, _) => format!("ready to run, with {}", text::count(warnings, "warning")),
+        _ => format!("not ready to run: {}", text::count(faults, "fault")),
+    };
+    out::line(format_args!("\n{}", paint(BOLD, verdict)));
+    if faults == 0 && !is_live {
+        out::hint("`ralph-loop doctor --live` also tries the agent's login, with one tiny call");
+    }
+    Ok(Exit::done_if(faults == 0))
+}
+
+fn print(Diagnosis { topic, health, words, remedy }: &Diagnosis) {
+    let sign = match health {
+        Health::Good | Health::Fault => out::verdict(*health == Health::Good),
+        Health::Warning => paint(YELLOW, "!"),
+        Health::Unknown => paint(DIM, "?"),
+    };
+    let topic = paint(BOLD, format_args!("{topic:TOPIC_WIDTH$}"));
+    let mut lines = words.trim_end().lines();
+    out::line(format_args!("{sign} {topic}{}", paint(PLAIN, lines.next().unwrap_or_default())));
+    let indent = " ".repeat(TOPIC_WIDTH + 2);
+    for line in lines {
+        out::line(paint(DIM, format_args!("{indent}│ {line}")));
+    }
+    if let Some(remedy) = remedy {
+        out::line(format_args!("{indent}{} {}", paint(CYAN, "hint:"), paint(PLAIN, remedy)));
+    }
+}

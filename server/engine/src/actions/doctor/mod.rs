@@ -1,0 +1,235 @@
+//! Finding out before a run whether it will work.
+
+mod rehearsal;
+
+use std::path::Path;
+
+use agents::Permissions;
+use host::git::Oid;
+use host::process::Cancel;
+use host::sandbox::Confinement;
+use plan::Mark;
+
+use crate::crew::{Crew, Member};
+use crate::error::{Error, Result};
+use crate::plan_file::PlanFile;
+use crate::project::Project;
+use crate::run::{RunOptions, preflight};
+use crate::status::Status;
+use crate::{bench, discovery, text};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Examination {
+    /// Costs nothing.
+    Offline,
+    /// Also makes one tiny call to the agent.
+    Live,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    Good,
+    /// A run would start, but may disappoint.
+    Warning,
+    /// A run would fail.
+    Fault,
+    /// Another fault kept it from being examined.
+    Unknown,
+}
+
+/// What was found of one thing that a run depends on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnosis {
+    pub topic: &'static str,
+    pub health: Health,
+    pub words: String,
+    pub remedy: Option<String>,
+}
+
+/// Examines all that it can, and gives `show` each diagnosis as it is made. The checkout and the
+/// journal are left as they are.
+pub fn doctor(
+    folder: &Path,
+    plan: Option<&Path>,
+    examination: Examination,
+    cancel: &Cancel,
+    show: &mut dyn FnMut(Diagnosis),
+) -> Result<()> {
+    crate::context::refuse_inside_loop()?;
+    let chart = &mut Chart { show, faults: Vec::new() };
+    let (project, found) = find_project(folder, plan);
+    let head = examine_git(chart, &project);
+    let plan = chart.require("plan", found).and_then(|()| examine_plan(chart, &project));
+    if chart.require("settings", project.require_settings()).is_none() {
+        chart.skip("the rest", "the settings");
+        return Ok(());
+    }
+    chart.good("settings", "no mistakes");
+
+    let confinement = chart.require("sandbox", bench::confinement(&project.settings));
+    confinement.iter().for_each(|confinement| chart.good("sandbox", describe(confinement)));
+    let member = examine_crew(chart, &project, plan.as_ref(), confinement.as_ref());
+    // Whatever else would turn a run away, such as a branch that cannot be switched to.
+    chart.require("run", preflight::check(&project, &RunOptions::default(), cancel));
+
+    let Some(head) = head.filter(|_| confinement.is_some()) else {
+        chart.skip("worktree", if head.is_some() { "the sandbox" } else { "git" });
+        return Ok(());
+    };
+    let member = match (examination, member) {
+        (Examination::Live, None) => {
+            chart.skip("live call", "the agent");
+            None
+        }
+        (Examination::Live, member) => member,
+        (Examination::Offline, _) => None,
+    };
+    let rehearsed = rehearsal::rehearse(chart, &project, plan.as_ref(), head, member, cancel);
+    if cancel.is_cancelled() {
+        return Err(Error::new("the examination was interrupted", "run `ralph-loop doctor` again"));
+    }
+    chart.require("worktree", rehearsed);
+    Ok(())
+}
+
+struct Chart<'a> {
+    show: &'a mut dyn FnMut(Diagnosis),
+    faults: Vec<Error>,
+}
+
+impl Chart<'_> {
+    fn add(&mut self, topic: &'static str, health: Health, words: String, remedy: Option<String>) {
+        (self.show)(Diagnosis { topic, health, words, remedy });
+    }
+
+    fn good(&mut self, topic: &'static str, words: impl Into<String>) {
+        self.add(topic, Health::Good, words.into(), None);
+    }
+
+    fn warn(&mut self, topic: &'static str, words: impl Into<String>, remedy: impl Into<String>) {
+        self.add(topic, Health::Warning, words.into(), Some(remedy.into()));
+    }
+
+    fn skip(&mut self, topic: &'static str, obstacle: &str) {
+        let words = format!("not examined, because of the fault with {obstacle}");
+        self.add(topic, Health::Unknown, words, None);
+    }
+
+    /// Shows an error as a fault, unless it has been shown already.
+    fn require<T>(&mut self, topic: &'static str, result: Result<T>) -> Option<T> {
+        if let Some(error) = result.as_ref().err().filter(|error| !self.faults.contains(error)) {
+            self.faults.push(error.clone());
+            self.add(topic, Health::Fault, error.cause.clone(), error.hint.clone());
+        }
+        result.ok()
+    }
+}
+
+/// If there is no plan, a stand-in lets everything else be examined.
+fn find_project(folder: &Path, plan: Option<&Path>) -> (Project, Result<()>) {
+    let error = match Project::find(folder, plan) {
+        Ok(project) => return (project, Ok(())),
+        Err(error) => error,
+    };
+    let root = Project::root_of(folder);
+    let stand_in = Project::new(root.clone(), discovery::BARE_PROMPTS[0].to_owned());
+    if stand_in.require_settings().err().as_ref() != Some(&error) {
+        return (stand_in, Err(error));
+    }
+    match discovery::the_plan(&root, folder).and_then(|path| Project::open(&path)) {
+        Ok(project) => (project, Ok(())),
+        Err(error) => (stand_in, Err(error)),
+    }
+}
+
+/// Gives the commit that the checkout is on, if a worktree can be made from it.
+fn examine_git(chart: &mut Chart, project: &Project) -> Option<Oid> {
+    let (repository, _) = chart.require("git", project.repository())?;
+    let version = chart.require("git", repository.version().map_err(Error::from))?;
+    if chart.require("git", preflight::require_usable(&repository)).is_some() {
+        chart.good("git", version);
+    }
+    chart.require("git", preflight::require_identity(&repository));
+    repository.resolve("HEAD").ok()?
+}
+
+fn examine_plan(chart: &mut Chart, project: &Project) -> Option<PlanFile> {
+    let path = &project.plan_path;
+    if project.is_bare() {
+        chart.good("plan", format!("none; each iteration repeats {path}"));
+        return None;
+    }
+    let file = chart.require("plan", project.read_plan())?;
+    let status = chart.require("plan", Status::read(project))?;
+    let words = format!("{path}: {}", status.summary());
+    match status.next.is_some() || project.has_worker() {
+        true => chart.good("plan", words),
+        false => chart.warn("plan", words, "no story is open; `ralph-loop status` says why"),
+    }
+    Some(file)
+}
+
+fn describe(confinement: &Confinement) -> String {
+    match confinement {
+        Confinement::None => "none, so the agent can reach all that you can".to_owned(),
+        Confinement::Bubblewrap => "bubblewrap".to_owned(),
+        Confinement::Container { image, .. } => format!("a container of {image}"),
+        Confinement::Prefix(words) => words.join(" "),
+    }
+}
+
+/// Gives the main agent, if it can be started.
+fn examine_crew(
+    chart: &mut Chart,
+    project: &Project,
+    plan: Option<&PlanFile>,
+    confinement: Option<&Confinement>,
+) -> Option<Member> {
+    let crew = chart.require("agent", Crew::new(project, None, None))?;
+    let stories = plan.iter().flat_map(|file| &file.plan.stories);
+    let everybody = crew.everybody(stories.filter(|story| story.mark == Mark::Open));
+    let confinement = confinement.unwrap_or(&Confinement::None);
+    let mut main = None;
+    for member in &everybody {
+        let Some(words) = chart.require("agent", identify(member, project, confinement)) else {
+            continue;
+        };
+        chart.good("agent", words);
+        let permissions = member.agent.permissions_summary();
+        if member.agent.permissions == Permissions::Bypass && *confinement == Confinement::None {
+            chart.warn("permissions", permissions, "confine it with `sandbox` in ralph-loop.toml");
+        } else {
+            chart.good("permissions", permissions);
+        }
+        main = main.or((*member == crew.main()).then(|| member.clone()));
+    }
+    examine_budget(chart, project, &everybody);
+    main
+}
+
+fn identify(member: &Member, project: &Project, confinement: &Confinement) -> Result<String> {
+    let (agent, name) = (&member.agent, member.name());
+    let path = agent.locate_for(confinement, &project.root)?.display().to_string();
+    if matches!(confinement, Confinement::Container { .. }) {
+        return Ok(format!("{name}, which the container must supply"));
+    }
+    Ok(match agent.version(&project.root)? {
+        // A program of the user's own has only its path.
+        version if version == path => path,
+        version => format!("{name} {version}, at {path}"),
+    })
+}
+
+fn examine_budget(chart: &mut Chart, project: &Project, members: &[Member]) {
+    let limits = &project.settings.limits;
+    let budgets = [(limits.budget_usd, "run"), (limits.story_budget_usd, "story")].into_iter();
+    let budgets: Vec<_> = budgets
+        .filter_map(|(budget, per)| Some(format!("{} a {per}", text::dollars(budget?.0, false))))
+        .collect();
+    match (budgets.is_empty(), members.iter().try_for_each(Member::require_metering)) {
+        (true, Ok(())) => chart.good("budget", "none is set; the cost is measured"),
+        (true, Err(_)) => chart.good("budget", "none is set, and the cost would not be known"),
+        (false, Ok(())) => chart.good("budget", budgets.join(", ")),
+        (false, unmetered) => drop(chart.require("budget", unmetered)),
+    }
+}
