@@ -34,7 +34,7 @@ pub use agents::Kind as AgentKind;
 pub use context::refuse_inside_loop;
 pub use discovery::{plan_folders, plans_in};
 pub use error::{Error, Result};
-pub use host::process::{Cancel, on_interrupt};
+pub use host::process::{Cancel, on_interrupt, share_one_heap, trim_heap};
 pub use journal;
 pub use narrate::{Line, Tone, narrate};
 pub use plan_file::{PlanFile, problem_of, read_text};

@@ -21,6 +21,8 @@ pub use lifecycle::Ending;
 
 /// Serves one editor on standard input and output, until it says `exit` or goes away.
 pub fn serve() -> std::io::Result<Ending> {
+    // The protocol loop and the session take turns at needing room for a whole plan.
+    engine::share_one_heap();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let ending = runtime.block_on(async {
         let (service, socket) = server::service();

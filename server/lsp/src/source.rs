@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use line_index::LineIndex;
-use plan::{Format, Plan};
+use plan::{Format, Plan, Span};
 
 /// The unit in which the client counts columns.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -22,6 +22,13 @@ pub(crate) struct Source {
     format: Format,
     lines: OnceCell<LineIndex>,
     plan: OnceCell<Plan>,
+}
+
+impl Clone for Source {
+    /// Only the text is copied, since a copy is made in order to be changed.
+    fn clone(&self) -> Self {
+        Self { text: self.text.clone(), lines: OnceCell::new(), plan: OnceCell::new(), ..*self }
+    }
 }
 
 impl Source {
@@ -43,6 +50,16 @@ impl Source {
                 false => LineIndex::new(&self.text.replace("\r\n", " \n").replace('\r', "\n")),
             }
         })
+    }
+
+    pub(crate) fn replace(&mut self, span: Span, text: &str) {
+        self.shrink();
+        self.text.replace_range(span, text);
+    }
+
+    /// Frees what has been worked out, until it is asked for again. Says whether there was any.
+    pub(crate) fn shrink(&mut self) -> bool {
+        self.lines.take().is_some() | self.plan.take().is_some()
     }
 
     /// Whether the texts are the same but for line ends, which editors change as they load a file.

@@ -23,6 +23,7 @@ pub use helper::{current_program, detach, helper_main};
 pub use identity::ProcessId;
 pub use interrupt::on_interrupt;
 pub use launch::{Env, Launch};
+pub use os::heap::{share_one_heap, trim_heap};
 pub(crate) use os::user_and_group;
 pub use os::{WakeLock, own_group};
 pub use output::{Log, Tail};

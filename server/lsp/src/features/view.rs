@@ -1,5 +1,7 @@
 //! A plan as the editor has it, with the run state of the plan as it is saved.
 
+use std::rc::Rc;
+
 use engine::status::{StoryState, StoryStatus};
 use lsp_types::{Range, Url, WorkspaceEdit};
 use plan::{Edit, Finding, Plan, Span, Story};
@@ -55,11 +57,12 @@ impl<'a> View<'a> {
     ///
     /// Going by the saved plan keeps a buffer that is out of date from showing marks as lost.
     pub(super) fn status(self, story: &Story) -> Option<&'a StoryStatus> {
-        let has_same_mark = |source: &Source| {
-            source.plan().story(&story.id).is_some_and(|it| it.mark == story.mark)
+        let mark_in_base = || {
+            let is_older = |base: &&Rc<Source>| !Rc::ptr_eq(base, &self.followed.saved);
+            Some(self.document.base.as_ref().filter(is_older)?.plan().story(&story.id)?.mark)
         };
-        let is_untouched = has_same_mark(&self.followed.saved)
-            || self.document.base.as_deref().is_some_and(has_same_mark);
+        let is_untouched = self.followed.saved_mark(&story.id) == Some(story.mark)
+            || mark_in_base() == Some(story.mark);
         self.followed.story(&story.id).filter(|_| is_untouched)
     }
 

@@ -90,13 +90,11 @@ impl Session {
         let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
         for change in params.content_changes {
             let old = &document.source;
-            let text = match change.range.map(|range| from_proto::span(old, range)) {
-                Some(span) => {
-                    [&old.text[..span.start], &change.text, &old.text[span.end..]].concat()
-                }
-                None => change.text,
-            };
-            document.source = Rc::new(Source::new(&document.path, text, old.columns));
+            let span = change.range.map_or(0..old.text.len(), |range| from_proto::span(old, range));
+            Rc::make_mut(&mut document.source).replace(span, &change.text);
+        }
+        if let Some(plan) = self.plans.get_mut(&document.path) {
+            plan.shrink(document);
         }
         self.clock += 1;
         document.version = params.text_document.version;

@@ -1,6 +1,6 @@
 //! One plan as it is saved, with its journal.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use engine::journal::Event;
 use engine::status::{RunStatus, StoryStatus};
 use engine::{Error, Line, Monitor, Project, Status, actions, narrate};
-use plan::LintContext;
+use plan::{LintContext, Mark};
 
 use super::Document;
 use crate::editor::Progress;
@@ -35,6 +35,8 @@ pub(crate) struct Followed {
     /// A command has named it, so it is kept even if no search finds it.
     pub(super) is_named: bool,
     pub(super) news: News,
+    /// The place and the mark of each saved story, so that editing needs no second parse in memory.
+    saved_stories: HashMap<String, (usize, Mark)>,
     doubts: Doubts,
     has_been_read: bool,
 }
@@ -77,6 +79,7 @@ impl Followed {
             progress: None,
             touched: 0,
             is_named: false,
+            saved_stories: HashMap::new(),
             news: News::default(),
             doubts: Doubts { journal: true, file: true, surroundings: true },
             has_been_read: false,
@@ -93,7 +96,25 @@ impl Followed {
 
     /// As [`Status::story`], but in constant time.
     pub(crate) fn story(&self, id: &str) -> Option<&StoryStatus> {
-        self.status.stories.get(self.saved.plan().position(id)?)
+        self.status.stories.get(self.saved_stories.get(id)?.0)
+    }
+
+    pub(crate) fn saved_mark(&self, id: &str) -> Option<Mark> {
+        Some(self.saved_stories.get(id)?.1)
+    }
+
+    /// Frees the parse of the saved plan, which only a run needs while its buffer is being edited.
+    pub(super) fn shrink(&mut self, buffer: &mut Document) {
+        if self.monitor.is_live() {
+            return;
+        }
+        let was_base = buffer.base.take_if(|base| Rc::ptr_eq(base, &self.saved)).is_some();
+        if Rc::get_mut(&mut self.saved).is_some_and(Source::shrink) {
+            engine::trim_heap();
+        }
+        if was_base {
+            buffer.base = Some(Rc::clone(&self.saved));
+        }
     }
 
     pub(super) fn doubt_journal(&mut self) {
@@ -214,6 +235,8 @@ impl Followed {
         let is_bare = self.project().is_bare();
         let flaw = || engine::problem_of(&path, &source.text, source.plan()).filter(|_| !is_bare);
         self.problem = unreadable.or_else(flaw);
+        let stories = source.plan().stories.iter().enumerate();
+        self.saved_stories = stories.map(|(place, it)| (it.id.clone(), (place, it.mark))).collect();
         self.saved = source;
         true
     }

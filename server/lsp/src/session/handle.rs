@@ -79,6 +79,12 @@ fn work(mut session: Session, tasks: &Receiver<Task>) {
             polled_at = Instant::now();
             session.poll();
         }
+        // Reading a long plan takes a while. A buffer that was opened meanwhile gets its
+        // diagnostics ahead of the plan's status, which is the larger message.
+        survive(|| session.catch_up());
+        for task in tasks.try_iter().take(LONGEST_BURST) {
+            survive(|| task(&mut session));
+        }
         survive(|| session.publish());
     }
 }

@@ -5,6 +5,7 @@ use std::process::{ChildStderr, ChildStdout};
 
 #[cfg(unix)]
 mod guardian;
+pub(super) mod heap;
 #[cfg(unix)]
 mod sweep;
 #[cfg_attr(unix, path = "unix.rs")]
