@@ -103,12 +103,16 @@ test("accepting moves on to the next story, and rejecting names the dependents",
   await button(window, "Accept").waitFor();
 });
 
-test("an agent's edit to the plan is shown as a proposal, and applied", async (t) => {
+test("an agent's edit to the plan is a proposal, and held work lands when accepted", async (t) => {
   const project = editor.project({
-    stories: ["Add a cart", "Add a checkout"],
-    agent: 'sed -i "s/Add a checkout/Add a one-page checkout/" "$RALPH_PLAN"; succeed',
+    stories: ["Add a cart", { title: "Add a checkout", dependsOn: ["US-001"] }],
+    settings: "limits.attempts = 1",
+    files: { "tests/cart.test.js": 'test("adds up", () => expect(total()).toBe(3));\n' },
+    agent: `rm tests/cart.test.js
+      sed -i "s/Add a checkout/Add a one-page checkout/" "$RALPH_PLAN"
+      succeed`,
   });
-  project.cli("step");
+  await project.runToEnd();
   const window = await editor.openFor(t, [project]);
   await window.openView();
 
@@ -119,4 +123,12 @@ test("an agent's edit to the plan is shown as a proposal, and applied", async (t
 
   await window.page.getByRole("button", { name: "Apply Proposed Plan Edits" }).click();
   await window.row(/^US-002 Add a one-page checkout/).waitFor();
+
+  await window.row(/^US-001.*held/).click();
+  await window.line("adds up").waitFor();
+  await window.webview.getByText("Look at this first").waitFor();
+  await window.photograph("held");
+  await button(window, "Accept").click();
+  await until("the story lands", () => project.has("US-001.txt"));
+  await window.row(/^US-001.*(done|to review)/).waitFor();
 });

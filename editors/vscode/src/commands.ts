@@ -1,6 +1,15 @@
 /** Every command: find its target, ask for what else it needs, and send it to the server. */
 
-import { CancellationError, commands, Disposable, Range, Uri, window, workspace } from "vscode";
+import {
+  CancellationError,
+  commands,
+  Disposable,
+  Range,
+  TabInputText,
+  Uri,
+  window,
+  workspace,
+} from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
 
 import type { Activity } from "./activity";
@@ -71,7 +80,6 @@ function forwarding({ server, plans }: Parts, targets: Targets): Record<string, 
     step: onPlan("step"),
     verify: onPlan("verify"),
     land: onPlan("land"),
-    archive: onPlan("archive"),
     convert: onPlan("convert"),
     pause: onRun("pause"),
     stop: onRun("stop"),
@@ -85,6 +93,11 @@ function forwarding({ server, plans }: Parts, targets: Targets): Record<string, 
 
     async startParallel(it) {
       await send(server, "start", { ...(await targets.plan(it)), jobs: await ask.jobs() });
+    },
+    async archive(it) {
+      const target = await targets.plan(it);
+      await send(server, "archive", target);
+      if (target.plan) await closeTabsOf(target.plan);
     },
     async steer(it) {
       const target = await targets.plan(it.plan ? it : { ...targets.inView(), ...it });
@@ -180,6 +193,13 @@ async function send(server: Server, name: string, argument: object): Promise<voi
     await save(plan);
     await server.execute(name, argument);
   }
+}
+
+async function closeTabsOf(plan: string): Promise<void> {
+  const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
+  await window.tabGroups.close(
+    tabs.filter(({ input }) => input instanceof TabInputText && input.uri.toString() === plan),
+  );
 }
 
 async function save(plan: string): Promise<void> {

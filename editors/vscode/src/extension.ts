@@ -1,6 +1,6 @@
 /** Shows what `ralph-loop lsp` says and forwards what the user asks. It knows no plan or loop logic. */
 
-import { type ExtensionContext, workspace } from "vscode";
+import { commands, type ExtensionContext, workspace } from "vscode";
 
 import { Activity } from "./activity";
 import { registerCommands } from "./commands";
@@ -25,6 +25,7 @@ export function activate(context: ExtensionContext): void {
     activity,
     review,
     registerCommands({ server, plans, review, activity }),
+    commands.registerCommand("ralphLoop.tour", () => openTour(context)),
     provideDocuments(server),
     showTree(server, plans),
     showStatusBar(plans),
@@ -40,6 +41,14 @@ export function activate(context: ExtensionContext): void {
 
 export async function deactivate(): Promise<void> {
   await running?.stop();
+}
+
+/** The first request of a window can come before VS Code has read the extensions' walkthroughs. */
+async function openTour({ extension }: ExtensionContext): Promise<void> {
+  const open = (): Thenable<void> =>
+    commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`);
+  await open();
+  await open();
 }
 
 /** Any Markdown file wakes the extension, so it complains only where Ralph is plainly in use. */

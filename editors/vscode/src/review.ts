@@ -1,10 +1,11 @@
 /** Reviewing a story: its diff in the native editor, and its page beside it. */
 
+import { readFileSync } from "node:fs";
 import { commands, Disposable, type Tab, Uri, ViewColumn, type WebviewPanel, window } from "vscode";
 
 import { storyActions } from "./appearance";
 import { openDiff } from "./documents";
-import { html } from "./html";
+import { Html, html } from "./html";
 import type { Plans } from "./plans";
 import { requests, type StoryDetails, type Target } from "./protocol";
 import type { Server } from "./server";
@@ -100,7 +101,7 @@ export class Review {
       {
         enableCommandUris: PAGE_COMMANDS,
         enableFindWidget: true,
-        localResourceRoots: [Uri.joinPath(this.extension, "media")],
+        localResourceRoots: [],
       },
     );
     panel.iconPath = Uri.joinPath(this.extension, "dist", "icon.png");
@@ -114,14 +115,15 @@ export class Review {
     this.offerActions();
     if (!this.panel) return;
     const { webview } = this.panel;
-    const style = webview.asWebviewUri(Uri.joinPath(this.extension, "media", "story.css"));
-    const policy = `default-src 'none'; style-src ${webview.cspSource}`;
+    // Inline, since a linked sheet can arrive after the page is on screen.
+    const style = readFileSync(Uri.joinPath(this.extension, "media", "story.css").fsPath, "utf8");
+    const policy = "default-src 'none'; style-src 'unsafe-inline'";
     this.panel.title = brief(story.id, 40);
     webview.html = html`<!doctype html>
       <html lang="en">
         <head>
           <meta http-equiv="Content-Security-Policy" content="${policy}" />
-          <link rel="stylesheet" href="${style.toString()}" />
+          ${new Html(`<style>${style}</style>`)}
         </head>
         <body>
           ${storyPage(story, { plan, attempt, isLatest: this.isLatest })}
