@@ -57,7 +57,7 @@ export function showTree(server: Server, plans: Plans): Disposable {
     if (next === shown) return;
     shown = next;
     const value = plans.all.reduce((sum, { status }) => sum + (status?.needs_you ?? 0), 0);
-    view.badge = { value, tooltip: appearance.needYou(value) };
+    view.badge = { value, tooltip: value > 0 ? appearance.needYou(value) : "" };
     changed.fire(undefined);
   };
   return Disposable.from(view, plans.onDidChange(redraw));

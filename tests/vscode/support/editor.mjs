@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
 import { chromium } from "playwright-core";
 
@@ -91,8 +91,17 @@ export class Editor {
     const page = await this.context.newPage();
     page.setDefaultTimeout(PATIENCE_MILLIS);
     await page.setViewportSize(viewport);
-    await page.goto(url.href);
-    await page.locator(".monaco-workbench .statusbar").waitFor({ timeout: 2 * PATIENCE_MILLIS });
+    const load = async () => {
+      await page.goto(url.href);
+      await page.locator(".monaco-workbench .statusbar").waitFor({ timeout: 2 * PATIENCE_MILLIS });
+    };
+    await load();
+    if (projects.length > 1) {
+      // Under load, code-server has come up with none of a workspace file's folders.
+      const folder = page.locator(".explorer-folders-view").getByText(basename(first.root)).first();
+      await folder.waitFor({ timeout: PATIENCE_MILLIS / 2 }).catch(load);
+      await folder.waitFor();
+    }
     return new Window(page);
   }
 
