@@ -157,8 +157,19 @@ impl Journal {
     }
 }
 
+/// In two passes, which is faster than the buffering with which serde flattens the event.
 fn parse(line: &[u8]) -> Option<Entry> {
-    serde_json::from_slice(line).inspect_err(|error| tracing::debug!(%error, "skipped a line")).ok()
+    #[derive(serde::Deserialize)]
+    struct Envelope {
+        v: u32,
+        seq: u64,
+        at: Timestamp,
+    }
+    let line = str::from_utf8(line).ok()?;
+    let entry = serde_json::from_str(line).and_then(|Envelope { v, seq, at }| {
+        Ok(Entry { v, seq, at, event: serde_json::from_str(line)? })
+    });
+    entry.inspect_err(|error| tracing::debug!(%error, "skipped a line")).ok()
 }
 
 fn lines_of(path: &Path) -> io::Result<impl Iterator<Item = io::Result<Vec<u8>>>> {

@@ -1,6 +1,9 @@
 //! What differs between two trees.
 
-use git2::{Delta, Diff, DiffDelta, DiffFindOptions, DiffOptions, FileMode, Oid, Patch};
+use git2::{
+    Delta, Diff, DiffDelta, DiffFindOptions, DiffOptions, FileMode, ObjectType, Oid, Patch, Tree,
+    TreeEntry,
+};
 
 use super::{Objects, Result};
 
@@ -61,7 +64,42 @@ impl Objects {
         let mut options = DiffOptions::new();
         options.include_typechange(true).max_size(MAX_TEXT_BYTES);
         let (from, to) = (self.tree(from)?, self.tree(to)?);
+        // Left to itself, libgit2 visits every file of both trees.
+        let mut paths = Vec::new();
+        self.find_differences(&from, &to, b"", &mut paths)?;
+        if paths.is_empty() {
+            return Ok(self.0.diff_tree_to_tree(None, None, None)?);
+        }
+        options.disable_pathspec_match(true);
+        for path in paths {
+            options.pathspec(path);
+        }
         Ok(self.0.diff_tree_to_tree(Some(&from), Some(&to), Some(&mut options))?)
+    }
+
+    /// Collects the files and folders that differ, without entering a folder that does not.
+    fn find_differences(
+        &self,
+        from: &Tree,
+        to: &Tree,
+        folder: &[u8],
+        paths: &mut Vec<Vec<u8>>,
+    ) -> Result<()> {
+        let added = to.iter().filter(|new| from.get_name_bytes(new.name_bytes()).is_none());
+        paths.extend(added.map(|new| [folder, new.name_bytes()].concat()));
+        for old in from {
+            let path = || [folder, old.name_bytes()].concat();
+            let is_folder = |entry: &TreeEntry| entry.kind() == Some(ObjectType::Tree);
+            match to.get_name_bytes(old.name_bytes()) {
+                Some(new) if (new.id(), new.filemode()) == (old.id(), old.filemode()) => {}
+                Some(new) if is_folder(&old) && is_folder(&new) => {
+                    let (old, new) = (self.0.find_tree(old.id())?, self.0.find_tree(new.id())?);
+                    self.find_differences(&old, &new, &[&path()[..], b"/"].concat(), paths)?;
+                }
+                _ => paths.push(path()),
+            }
+        }
+        Ok(())
     }
 
     fn diff_with_moves(&self, from: Oid, to: Oid) -> Result<Diff<'_>> {
