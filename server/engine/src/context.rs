@@ -43,6 +43,7 @@ pub(crate) struct Context {
     pub(crate) last_tip: Shared<Option<Oid>>,
     /// The attempts that have landed and are yet to be tagged, pushed and announced.
     pub(crate) unannounced: Shared<Vec<u32>>,
+    pub(crate) unpushed_tags: Shared<Vec<String>>,
     /// Why the run has to end at once.
     halt: Shared<Option<(EndReason, String)>>,
     told: Shared<HashSet<String>>,
@@ -74,6 +75,7 @@ impl Context {
             cancel: cancel.child(),
             last_tip: Shared::default(),
             unannounced: Shared::default(),
+            unpushed_tags: Shared::default(),
             halt: Shared::default(),
             told: Shared::default(),
             journal: Shared::new(store.journal()?),

@@ -192,6 +192,27 @@ fn a_budget_holds_across_a_crash() {
 }
 
 #[test]
+fn tokens_that_were_spent_before_a_crash_count_at_the_going_rate() {
+    let project = with_events(3);
+    let usage = json!({"input_tokens": 1000, "output_tokens": 0});
+    let message =
+        json!({"type": "assistant", "message": {"id": "1", "content": [], "usage": usage}});
+    let end = json!({"type": "result", "result": "<promise>COMPLETE</promise>", "total_cost_usd": 1, "usage": usage});
+    project.agent().writes("made").says(&message.to_string());
+    project.agent().on_call(2).waits_at("agent");
+    project.agent().says(&end.to_string());
+    let run = project.spawn("run --budget 2");
+    wait_until("the tokens are in the journal", || {
+        project.run("show US-002 --json").json()["history"][0]["input_tokens"] == 1000
+    });
+    run.kill();
+
+    project.run("run --budget 2").exits(1).prints("the budget of $2.00 is spent");
+
+    assert_eq!(project.calls().len(), 2);
+}
+
+#[test]
 fn a_story_that_spends_its_budget_fails_and_the_rest_go_on() {
     let project = Project::with_stories(2)
         .check("test ! -e US-001.txt")

@@ -49,6 +49,17 @@ fn a_refused_push_is_not_forced_and_does_not_stop_the_loop() {
 }
 
 #[test]
+fn a_later_push_takes_along_the_tag_of_one_that_failed() {
+    let settings = "git = { tag = true, push = true }";
+    let project = with_remote(Project::with_stories(2).check("true").setting(settings));
+    project.script(".git/hooks/pre-push", "test -e US-002.txt");
+
+    project.run("run").exits(0).prints("the push failed");
+
+    assert_eq!(project.git("-C ../remote tag"), "0.0.0\n0.0.1");
+}
+
+#[test]
 fn each_hook_gets_its_event_and_a_failing_one_stops_nothing() {
     let hook = |name| format!("hooks.{name} = 'cat >> ../events; exit 1'\n");
     let hooks: String = ["story_done", "needs_you", "waiting", "run_ended"].map(hook).concat();

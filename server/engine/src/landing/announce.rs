@@ -25,18 +25,17 @@ pub(crate) fn announce(context: &Context) -> Result<()> {
     let evidence = |attempt: &journal::Attempt| attempt.end.as_ref().and_then(|end| end.evidence);
     let settings = context.settings();
 
-    let mut tags = Vec::new();
     for attempt in
         attempts.iter().filter(|it| settings.git.tag && evidence(it) != Some(Evidence::Unchecked))
     {
         let Some(commit) = attempt.landed.as_ref().and_then(|it| it.parse().ok()) else { continue };
         match tag(context, commit) {
-            Ok(name) => tags.push(name),
+            Ok(name) => context.unpushed_tags.get().push(name),
             Err(error) => context.warn(format!("could not tag the commit: {}", error.cause))?,
         }
     }
     if settings.git.push && !attempts.is_empty() {
-        push(context, &tags)?;
+        push(context)?;
     }
     for attempt in &attempts {
         let story = attempt.start.story.as_ref();
@@ -100,15 +99,19 @@ fn tag(context: &Context, commit: Oid) -> Result<String> {
     Ok(name)
 }
 
-fn push(context: &Context, tags: &[String]) -> Result<()> {
-    let arguments = context.repository.push_arguments(&context.branch, tags)?;
+fn push(context: &Context) -> Result<()> {
+    let mut tags = context.unpushed_tags.get();
+    let arguments = context.repository.push_arguments(&context.branch, &tags)?;
     let mut env = users_env();
     env.set("GIT_TERMINAL_PROMPT", "0");
     let launch = Launch::new("git", &context.project.root).args(arguments).env(env);
     let limits = Limits { timeout: Some(PUSH_TIME), idle: None };
     match failure(process::run(&launch, limits, &context.cancel, None)) {
         Some(failure) => context.warn(format!("the push failed: {failure}")),
-        None => context.tell(format!("pushed {}", context.branch)),
+        None => {
+            tags.clear();
+            context.tell(format!("pushed {}", context.branch))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Rescuing the attempts that were under way when a worker died.
 
 use host::git::Oid;
-use journal::{Attempt, AttemptEnd, Event, Outcome, Phase};
+use journal::{Attempt, AttemptEnd, Event, Outcome, Phase, State, Usage};
 use plan::progress;
 
 use crate::bench::{Bench, Handout, lenient_text};
@@ -79,9 +79,26 @@ fn rescue_attempt(context: &Context, attempt: &Attempt, mut handout: Handout) ->
         outcome: Outcome::Interrupted,
         summary: "its worker died".into(),
         work: saved.map(|commit| commit.to_string()),
-        usage: attempt.usage,
+        usage: context.with_state(|state| with_likely_cost(attempt.usage, state)),
         ..AttemptEnd::default()
     };
     landing::remember(context, attempt.start.story.as_ref(), &memory, &mut end)?;
     context.record(Event::AttemptEnded(Box::new(end)))
+}
+
+/// Some agents report tokens as they go, but dollars only at their end, which never came. A budget
+/// must not forget those tokens, so they are priced as the plan's other attempts were.
+fn with_likely_cost(usage: Usage, state: &State) -> Usage {
+    let tokens =
+        |it: &Usage| it.input_tokens as f64 + it.cached_tokens as f64 + it.output_tokens as f64;
+    let usages = state.attempts.values().map(|attempt| attempt.usage);
+    let priced: Usage = usages.filter(|it| it.cost_usd.is_some() && tokens(it) > 0.0).sum();
+    match (usage.cost_usd, priced.cost_usd) {
+        (None, Some(cost)) if tokens(&usage) > 0.0 => Usage {
+            cost_usd: Some(cost * tokens(&usage) / tokens(&priced)),
+            estimated: true,
+            ..usage
+        },
+        _ => usage,
+    }
 }
