@@ -48,12 +48,21 @@ pub(crate) struct FileChange {
 }
 
 impl FileChange {
+    /// Whether keeping both sides of a clash leaves the file usable, as it does not with JSON.
+    pub(crate) fn is_prose(&self) -> bool {
+        let extension = Path::new(&self.path).extension().unwrap_or_default();
+        ["md", "markdown", "mdx", "txt", "rst", "adoc"]
+            .iter()
+            .any(|it| extension.eq_ignore_ascii_case(it))
+    }
+
     /// `current` with this edit applied. Applying it twice is the same as applying it once.
     pub(crate) fn merged_into(&self, current: Option<&[u8]>) -> Result<Option<Vec<u8>>> {
         let (before, after) = (self.before.as_deref(), self.after.as_deref());
         Ok(match (current, after) {
             _ if current == before || current == after => self.after.clone(),
-            (None, _) => self.after.clone(),
+            // Somebody else has deleted it, or changed what this edit deletes.
+            (None, _) => None,
             (Some(current), None) => Some(current.to_vec()),
             (Some(current), Some(after)) => {
                 let before = before.unwrap_or_default();
@@ -105,15 +114,18 @@ pub(crate) fn is_listed(root: &Path, path: &str) -> bool {
         .any(|entry| Some(&*entry.file_name()) == full.file_name())
 }
 
+pub(crate) fn is_code(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| CODE.contains(&extension))
+}
+
 fn add_folder(root: &Path, folder: &str, paths: &mut BTreeSet<String>) {
     for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
         let (Ok(name), Ok(metadata)) = (entry.file_name().into_string(), entry.metadata()) else {
             continue;
         };
-        let is_code = name.rsplit_once('.').is_some_and(|(_, extension)| CODE.contains(&extension));
         if metadata.is_dir() && !matches!(&*name, ".git" | "node_modules" | "__pycache__") {
             add_folder(root, &format!("{folder}/{name}"), paths);
-        } else if metadata.is_file() && !is_code && metadata.len() <= MAX_FOLDER_FILE {
+        } else if metadata.is_file() && !is_code(&name) && metadata.len() <= MAX_FOLDER_FILE {
             paths.insert(format!("{folder}/{name}"));
         }
     }

@@ -8,6 +8,7 @@ use plan::encoding::{self, Encoding};
 use plan::{Edit, Format, Plan, Story};
 
 use crate::error::{Error, Result};
+use crate::status::StoryStatus;
 use crate::text;
 
 #[derive(Debug, Clone)]
@@ -41,6 +42,15 @@ impl PlanFile {
 
     pub(crate) fn edited(&self, edits: &[Edit]) -> Self {
         self.with_text(plan::apply(&self.text, edits))
+    }
+
+    /// The plan with a story and its steps open again. One that was pruned is added anew.
+    pub(crate) fn reopened(&self, StoryStatus { id, title, .. }: &StoryStatus) -> Self {
+        let anew = plan::NewStory { title: title.clone(), ..plan::NewStory::default() };
+        self.edited(&match self.plan.story(id) {
+            Some(story) => plan::edit::reopen_with_steps(&self.text, &self.plan, story),
+            None => plan::edit::add_story(&self.text, &self.plan, &anew),
+        })
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {

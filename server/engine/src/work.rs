@@ -1,10 +1,15 @@
 //! What an attempt made, apart from its edits to the plan and the progress log.
 
+use std::path::PathBuf;
+
+use host::files::{self, Inside};
 use host::git::{Merge, Objects, Oid};
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::loop_files::FileChange;
+
+const SUBJECT: &str = "Work of attempt ";
 
 /// Lists, in the commit that keeps an attempt's work, which of its files are the loop's.
 const NOTE_PREFIX: &str = "note: ";
@@ -27,7 +32,10 @@ impl Work {
 
     /// Keeps the work as an ordinary commit under the attempt's ref, for the user to diff or pick.
     pub(crate) fn save(&self, context: &Context, objects: &Objects, attempt: u32) -> Result<Oid> {
-        let mut message = format!("Work of attempt {attempt}\n\n");
+        let mut message = format!("{SUBJECT}{attempt}\n\n");
+        for note in &self.notes {
+            keep_given(context, attempt, &note.path, note.before.as_deref())?;
+        }
         let mut edits = Vec::new();
         for FileChange { path, after, .. } in &self.notes {
             let blob = after.as_ref().map(|after| context.repository.store_file(path, after));
@@ -47,12 +55,16 @@ impl Work {
         };
         let Some(base) = saved.parent else { return Ok(None) };
         let paths = || saved.message.lines().filter_map(|line| line.strip_prefix(NOTE_PREFIX));
+        let attempt = saved.subject().strip_prefix(SUBJECT).and_then(|it| it.parse().ok());
+        let given = given_folder(context, attempt.unwrap_or_default());
         let mut notes = Vec::new();
         for path in paths() {
             let load = |commit| context.repository.load_file(commit, path);
             notes.push(FileChange {
                 path: path.into(),
-                before: load(base)?,
+                before: Inside(&given)
+                    .read(path, u64::MAX)?
+                    .map_or_else(|| load(base), |it| Ok(Some(it)))?,
                 after: load(saved.id)?,
             });
         }
@@ -70,4 +82,20 @@ impl Work {
             Merge::Conflict(paths) => Err(paths),
         })
     }
+}
+
+/// Keeps the user's copy of a file that an attempt has changed, since it may be in no commit.
+pub(crate) fn keep_given(
+    context: &Context,
+    attempt: u32,
+    path: &str,
+    content: Option<&[u8]>,
+) -> Result<()> {
+    let folder = given_folder(context, attempt);
+    files::create_private_dir(&folder)?;
+    Ok(Inside(&folder).set(path, content)?)
+}
+
+fn given_folder(context: &Context, attempt: u32) -> PathBuf {
+    context.store.attempt_folder(attempt).join("given")
 }

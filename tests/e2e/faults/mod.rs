@@ -1,5 +1,6 @@
 //! What goes wrong in real loops, and the right outcome of each case.
 
+mod agents_git;
 mod check_guard;
 mod claims;
 mod crashes;

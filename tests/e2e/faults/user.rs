@@ -282,3 +282,48 @@ fn a_full_disk_is_a_clear_stop_with_no_file_half_written() {
     project.run("run").exits(0);
     assert_eq!(project.landed().len(), 2);
 }
+
+#[test]
+fn a_story_whose_commit_the_user_takes_back_is_run_again() {
+    for undo in ["reset -q --hard HEAD~1", "revert --no-edit HEAD"] {
+        let project = Project::with_stories(2);
+
+        during_call(&project, 2, || drop(project.git(undo))).exits(0);
+
+        assert_eq!(project.calls(), ["US-001", "US-002", "US-001"], "{undo}");
+    }
+}
+
+#[test]
+fn a_spec_that_both_sides_changed_is_not_merged_unseen() {
+    let project = Project::with_stories(1).file("specs/api.json", "{\"v\": 1}\n");
+    project.agent().on_call(1).writes_text("specs/api.json", "{\"v\": 2}\n");
+
+    during_call(&project, 1, || project.write("specs/api.json", "{\"v\": 3}\n")).exits(0);
+
+    assert_contains(&project.prompt(2), "conflicts with newer edits in specs/api.json");
+    assert_eq!(project.read("specs/api.json"), "{\"v\": 3}\n");
+}
+
+#[test]
+fn a_staged_version_of_a_note_that_is_nowhere_else_is_not_overwritten() {
+    let project = Project::with_stories(1).file("AGENTS.md", "committed\n");
+    project.shell("echo staged > AGENTS.md; git add AGENTS.md; echo saved > AGENTS.md");
+    project.agent().runs("echo agent >> AGENTS.md").succeeds();
+
+    project.run("run").exits(1).prints("uncommitted changes in AGENTS.md");
+
+    assert_eq!(project.git("show :AGENTS.md"), "staged");
+}
+
+#[test]
+fn a_story_that_was_asked_for_and_has_vanished_is_not_done() {
+    let project = Project::with_plan("PRD.md", "- [ ] Add a logn page\n");
+    project.agent().waits_at("agent").succeeds();
+    let run = project.spawn("run --story add");
+    project.reach("agent");
+    project.write("PRD.md", "- [ ] Add a login page\n");
+    project.open("agent");
+
+    run.finish().exits(1).prints("is no longer in the plan");
+}

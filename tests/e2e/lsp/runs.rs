@@ -238,8 +238,9 @@ fn a_waiting_run_says_why_and_can_be_woken() {
     editor.command("start", Value::Null);
 
     editor.sees_progress("waiting until");
-    let next = editor.shows("prd.json", &["next"]).swap_remove(0);
-    assert_contains(next["message"].as_str().unwrap(), "but the run is waiting until");
+    let says_why =
+        |it: &Value| it["message"].as_str().unwrap().contains("but the run is waiting until");
+    editor.diagnostics("prd.json", |all| all.iter().any(says_why));
 
     editor.act("prd.json", "Sample", "Wake the run, and try again now");
     editor.run_ends("complete");

@@ -85,10 +85,10 @@ fn unless_stuck(stuck: Option<&Error>) -> Exit {
 
 pub(super) fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<Exit> {
     let file = project.read_plan()?;
-    let story = file.find(id)?;
-    let dependents = actions::dependents(&file.plan, &story.id);
+    let whole_id = file.find(id).map_or(id, |story| &story.id);
+    let dependents = actions::dependents(&file.plan, whole_id);
     if !dependents.is_empty() {
-        let words = format!("these done stories depend on {}: {}", story.id, dependents.join(", "));
+        let words = format!("these done stories depend on {}: {}", whole_id, dependents.join(", "));
         out::line(paint(YELLOW, words));
     }
     let rejected = actions::reject(project, id, reason, keep)?;

@@ -61,13 +61,13 @@ pub fn accept(project: &Project, id: &str, cancel: &Cancel) -> Result<Accepted> 
     }
 
     let file = project.read_plan()?;
-    let (story, status) = (file.find(id)?, story_status(project, &file, id)?);
-    let id = story.id.clone();
+    let status = story_status(project, &file, id)?;
+    let id = status.id.clone();
     let last = context.with_state(|state| state.stories.get(&id)?.attempts.last().copied());
     let accepted = match (status.state, attempt(last)) {
         (StoryState::Done, _) => Accepted::Reviewed(id.clone()),
         (StoryState::Held, Some(held)) => {
-            release(&context, &held, &story.verify)?;
+            release(&context, &held, &file.find(&id)?.verify)?;
             Accepted::Released { id: id.clone(), stuck: stuck(&context) }
         }
         (state, _) => {

@@ -104,9 +104,17 @@ pub fn steer(project: &Project, text: &str, story: Option<&str>) -> Result<Optio
     Ok(id)
 }
 
+/// A story's status, even if it has landed and been pruned from the plan since.
 pub(super) fn story_status(project: &Project, file: &PlanFile, id: &str) -> Result<StoryStatus> {
     let status = Status::new(project, Some(&file.plan), &project.state()?, project.has_worker());
-    Ok(status.story(&file.find(id)?.id).cloned().unwrap_or_default())
+    let exact = status.story(id);
+    let mut pruned = status.pruned.iter().filter(|story| story.id.starts_with(id));
+    let found = match file.find(id) {
+        _ if exact.is_some() => exact,
+        Ok(story) => status.story(&story.id),
+        Err(error) => Some(pruned.next().filter(|_| pruned.next().is_none()).ok_or(error)?),
+    };
+    Ok(found.cloned().unwrap_or_default())
 }
 
 /// Takes a story out of the queue.

@@ -79,9 +79,7 @@ pub fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<R
     let commit = commit_of(&desk.objects, desk.tip, &id, status.commit.as_deref());
     let revert = match &commit {
         _ if keep => {
-            let file = project.read_plan()?;
-            file.edited(&plan::edit::reopen_with_steps(&file.text, &file.plan, file.find(&id)?))
-                .save()?;
+            project.read_plan()?.reopened(&status).save()?;
             None
         }
         Some(commit) => {
@@ -91,7 +89,7 @@ pub fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<R
                 "{subject}\n\n{reason}\n\nThis reverts commit {}.\n\nRalph-Rejected: {trailer}\n",
                 commit.id
             );
-            Some(desk.revert(commit, &id, &message)?.to_string())
+            Some(desk.revert(commit, &status, &message)?.to_string())
         }
         None => {
             return Err(Error::new(

@@ -7,11 +7,12 @@ use jiff::Timestamp;
 use journal::{Attempt, AttemptEnd, CheckResult, CriterionFinding, Outcome, Remark, Usage};
 use serde::Serialize;
 
+use super::mark::story_status;
 use super::reject::{commit_of, dependents};
 use crate::error::{Error, Result};
 use crate::guard;
 use crate::project::Project;
-use crate::status::{Status, StoryState, StoryStatus};
+use crate::status::{StoryState, StoryStatus};
 use crate::store::Store;
 
 #[derive(Debug, Clone, Serialize)]
@@ -104,12 +105,15 @@ pub enum FileRole {
 pub fn show(project: &Project, id: &str, attempt: Option<usize>) -> Result<StoryDetails> {
     let state = project.state()?;
     let file = project.read_plan()?;
-    let story = file.find(id)?;
-    let status = Status::new(project, Some(&file.plan), &state, project.has_worker());
-    let status = status.story(&story.id).cloned().unwrap_or_default();
+    let status = story_status(project, &file, id)?;
+    let mut pruned = plan::Story::default();
+    pruned.id.clone_from(&status.id);
+    let (story, record) = match file.plan.story(&status.id) {
+        Some(story) => (story, state.record(&story.id, &story.fingerprint())),
+        None => (&pruned, state.stories.get(&status.id)),
+    };
 
-    let serials =
-        state.record(&story.id, &story.fingerprint()).into_iter().flat_map(|it| &it.attempts);
+    let serials = record.into_iter().flat_map(|it| &it.attempts);
     let attempts: Vec<&Attempt> = serials.filter_map(|serial| state.attempts.get(serial)).collect();
     if let Some(number) = attempt.filter(|number| !(1..=attempts.len()).contains(number)) {
         return Err(Error::new(

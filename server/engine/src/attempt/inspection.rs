@@ -3,7 +3,9 @@
 use host::git::{self, Objects, Oid};
 use journal::Remark;
 
+use crate::bench::lenient_text;
 use crate::context::Context;
+use crate::detect;
 use crate::error::Result;
 use crate::guard::{self, ChangeKind, Side};
 use crate::loop_files;
@@ -43,9 +45,11 @@ pub(super) fn inspect(
     });
     let files: Vec<String> = paths.chain(work.notes.iter().map(|note| note.path.clone())).collect();
     let protected = context.settings().protected().unwrap_or_default();
+    let mut suspicions = remarks(guard::suspicions(&seen, context.settings().limits.changed_files));
+    suspicions.extend(unnamed_checks(context, work));
     Ok(Inspection {
         protected: files.iter().filter(|path| protected.is_match(path)).cloned().collect(),
-        suspicions: remarks(guard::suspicions(&seen, context.settings().limits.changed_files)),
+        suspicions,
         placeholders: remarks(guard::placeholders(&seen)),
         files,
     })
@@ -77,6 +81,53 @@ pub(super) fn repeats(
         }
     }
     Ok(true)
+}
+
+/// Puts back those of the user's stashes that the agent popped, and says whether there were any.
+/// One that is gone without a trace in the work was popped by the user.
+pub(super) fn return_stashes(
+    context: &Context,
+    objects: &Objects,
+    work: &Work,
+    before: &[(Oid, String)],
+) -> Result<bool> {
+    let now = if before.is_empty() { Vec::new() } else { context.repository.stashes()? };
+    let mut has_returned = false;
+    for (stash, message) in before.iter().rev().filter(|stash| !now.contains(stash)) {
+        let stashed =
+            objects.changed_paths(objects.commit(*stash)?.parent.unwrap_or(*stash), *stash)?;
+        let worked = objects.changed_paths(work.base, work.code)?;
+        if stashed.is_empty()
+            || stashed.iter().any(|it| worked.iter().any(|other| other.path == it.path))
+        {
+            context.repository.store_stash(*stash, message)?;
+            has_returned = true;
+        }
+    }
+    Ok(has_returned)
+}
+
+/// Where no checks are configured, those that a note such as `AGENTS.md` names are the checks.
+fn unnamed_checks(context: &Context, work: &Work) -> Vec<Remark> {
+    let named = |text: &Option<Vec<u8>>| {
+        detect::named_in_notes(&text.as_deref().map(lenient_text).unwrap_or_default())
+    };
+    let names_checks =
+        |path: &str| context.settings().checks.is_none() && loop_files::NOTES.contains(&path);
+    let mut remarks = Vec::new();
+    for note in work.notes.iter().filter(|note| names_checks(&note.path)) {
+        let kept = named(&note.after);
+        let is_kept =
+            |command: &str| kept.iter().any(|it| detect::same_command(&it.command, command));
+        remarks.extend(named(&note.before).into_iter().filter(|it| !is_kept(&it.command)).map(
+            |check| Remark {
+                path: Some(note.path.clone()),
+                what: format!("no longer names the check `{}`", check.command),
+                ..Remark::default()
+            },
+        ));
+    }
+    remarks
 }
 
 fn for_guard(git::Change { path, kind }: git::Change) -> guard::Change {

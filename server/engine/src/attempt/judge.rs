@@ -1,6 +1,6 @@
 //! The step after the agent: what did it change, and what does it claim?
 
-use journal::{Event, Phase};
+use journal::{Event, Phase, Remark};
 use plan::{guard, progress};
 
 use super::claim::{self, Claim};
@@ -40,6 +40,12 @@ impl Attempt<'_> {
         let inspection = inspection::inspect(context, &bench.objects, &self.work, &checks)?;
         self.memory.files = inspection.files;
         (self.end.suspicions, self.end.remarks) = (inspection.suspicions, inspection.placeholders);
+        let ignored = bench.set_aside_ignored_source()?.into_iter().take(20).map(|path| Remark {
+            path: Some(path),
+            what: "git ignores this file, so it is neither committed nor seen by the checks".into(),
+            ..Remark::default()
+        });
+        self.end.remarks.extend(ignored);
 
         let history = &self.assignment.history;
         let rejected = history.rejection.as_ref().map(|rejection| {
@@ -60,6 +66,12 @@ impl Attempt<'_> {
             has_verify: !self.verify().is_empty(),
             is_bare: self.story.is_none(),
             protected: inspection.protected,
+            took_stash: inspection::return_stashes(
+                context,
+                &bench.objects,
+                &self.work,
+                &self.stashes,
+            )?,
             is_suspicious: !self.end.suspicions.is_empty(),
             is_past_warning: history.was_warned || is_last,
             repeats_rejected: rejected.transpose()?.unwrap_or(false),

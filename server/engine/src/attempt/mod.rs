@@ -109,6 +109,7 @@ pub(crate) fn make(
         work: Work::none(&bench.objects, assignment.base)?,
         memory: Memory::default(),
         end: AttemptEnd { attempt: terms.attempt, ..AttemptEnd::default() },
+        stashes: Vec::new(),
         setback: None,
         completes: false,
         assignment,
@@ -138,6 +139,8 @@ struct Attempt<'a> {
     memory: Memory,
     /// Filled in step by step.
     end: AttemptEnd,
+    /// The user's stashes before the agent started.
+    stashes: Vec<(Oid, String)>,
     setback: Option<(Member, Setback)>,
     completes: bool,
 }
@@ -184,6 +187,7 @@ impl Attempt<'_> {
         };
         let checks = context.checklist.for_tree(bench.root());
         bench.hand_out(&mut self.assignment.handout, base, &start.notes)?;
+        self.stashes = context.repository.stashes()?;
         Ok((start, checks))
     }
 

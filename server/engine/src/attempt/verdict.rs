@@ -28,6 +28,8 @@ pub(super) struct Facts {
     /// There is no plan, so any green change lands, and a claim is about the whole job.
     pub(super) is_bare: bool,
     pub(super) protected: Vec<String>,
+    /// It popped a stash of the user's into its work.
+    pub(super) took_stash: bool,
     pub(super) is_suspicious: bool,
     /// It has been told about weakening checks, or has no attempt left to be told in.
     pub(super) is_past_warning: bool,
@@ -56,6 +58,9 @@ pub(super) fn before_checks(facts: &Facts) -> Verdict {
             || (facts.end == End::Finished && facts.is_silent && !facts.is_bare));
 
     match (&facts.end, &facts.claim) {
+        _ if facts.took_stash => {
+            end(Outcome::Refused, "it popped a stash of the user's, which has been put back")
+        }
         (End::Cancelled, _) => end(Outcome::Interrupted, "stopped"),
         (End::Unavailable(why), _) if !(is_claimed && facts.is_change) => {
             Verdict::Setback(Setback::Unavailable(why.clone()))

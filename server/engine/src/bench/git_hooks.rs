@@ -16,7 +16,8 @@ use crate::work::Work;
 impl Bench<'_> {
     /// The work as the pre-commit hook leaves it, or the hook's refusal.
     pub(super) fn pre_commit(&self, work: &Work) -> Result<Result<Work, CheckResult>> {
-        if self.hook("pre-commit").is_none() || work.code == self.objects.commit(work.base)?.tree {
+        let is_empty = work.notes.is_empty() && work.code == self.objects.commit(work.base)?.tree;
+        if is_empty || self.hook("pre-commit").is_none() {
             return Ok(Ok(work.clone()));
         }
         self.context.enter(self.attempt, Phase::Check, Some("pre-commit hook"))?;
@@ -27,6 +28,15 @@ impl Bench<'_> {
             self.stage(&work)?;
             let refusal = self.run_hook("pre-commit", &[])?;
             let staged = self.worktree.staged_tree()?;
+            // A hook's `git add -A` must not bring in what snapshots leave out.
+            let mut unwanted = self.worktree.staged_matching(&self.left_out()?)?;
+            unwanted
+                .retain(|path| self.objects.entry(work.code, path).is_ok_and(|it| it.is_none()));
+            let staged =
+                self.objects.take_paths(staged, work.code, unwanted.iter().map(String::as_str))?;
+            for note in work.notes.iter_mut().filter(|note| note.after.is_some()) {
+                note.after = Inside(self.root()).read(&note.path, u64::MAX)?.or(note.after.take());
+            }
             let notes = loop_files::notes_under(self.context, self.root());
             let own = notes.iter().map(String::as_str).chain(loop_files::records(self.context));
             let own = own.chain(work.notes.iter().map(|note| note.path.as_str()));
@@ -55,7 +65,11 @@ impl Bench<'_> {
     /// Shows a hook the work as staged changes on top of its base.
     fn stage(&self, work: &Work) -> Result<()> {
         self.worktree.track(work.code)?;
-        Ok(self.worktree.publish_index()?)
+        self.worktree.publish_index()?;
+        let paths: Vec<String> = work.notes.iter().map(|note| note.path.clone()).collect();
+        let ignored = self.context.repository.ignored(&paths)?;
+        let notes = paths.iter().filter(|path| !ignored.contains(path)).map(String::as_str);
+        Ok(self.worktree.stage_files(&notes.collect::<Vec<_>>())?)
     }
 
     /// A commit message as the message hooks leave it. Their refusal is an error, since no agent

@@ -102,7 +102,7 @@ impl Bench<'_> {
         let (repository, branch) = (&self.context.repository, &self.context.branch);
         let name = branch_ref(branch);
         if let Some(tip) = repository.resolve(&name)?.filter(|tip| *tip != base) {
-            let movers = repository.movers(branch, Some(base))?;
+            let movers = repository.movers(branch, base)?;
             if !movers.is_empty() && movers.iter().all(|mover| mover == AGENT_NAME) {
                 repository.move_ref(&name, tip, base, "ralph-loop: not verified yet")?;
             }

@@ -4,8 +4,10 @@ mod checks;
 mod environment;
 mod git_hooks;
 mod handout;
+mod ignored_source;
 mod in_place;
 mod setup;
+mod stocktaking;
 
 use std::path::{Path, PathBuf};
 
@@ -16,9 +18,10 @@ use host::sandbox::Sandbox;
 
 pub(crate) use checks::{Checked, Exam};
 pub(crate) use environment::{confinement, readable_folders};
-pub(crate) use handout::{Handout, Returned, lenient_text};
+pub(crate) use handout::{Handout, lenient_text};
 pub(crate) use in_place::require_clean;
 pub(crate) use setup::to_copy;
+pub(crate) use stocktaking::Returned;
 
 use crate::context::Context;
 use crate::detect;
@@ -142,12 +145,20 @@ impl<'a> Bench<'a> {
 
     /// The tree that the files make now.
     pub(crate) fn snapshot(&self) -> Result<Oid> {
-        let ignored = files::read(&self.records.join("ignored"))?.unwrap_or_default();
-        let ignored = String::from_utf8_lossy(&ignored);
-        let ignored = ignored.split_terminator('\0').map(str::to_owned);
+        Ok(self.worktree.snapshot(&self.left_out()?)?)
+    }
+
+    /// Patterns for the new files that no commit may hold.
+    fn left_out(&self) -> Result<Vec<String>> {
+        let ignored = self.remembered_ignored()?;
+        let ignored = ignored.iter().map(|path| Worktree::pattern_for(path));
         let drafts = format!("{}*", files::DRAFT_PREFIX);
-        let left_out: Vec<_> = self.kept.iter().cloned().chain([drafts]).chain(ignored).collect();
-        Ok(self.worktree.snapshot(&left_out)?)
+        Ok(self.kept.iter().cloned().chain([drafts]).chain(ignored).collect())
+    }
+
+    fn remembered_ignored(&self) -> Result<Vec<String>> {
+        let ignored = files::read(&self.records.join("ignored"))?.unwrap_or_default();
+        Ok(String::from_utf8_lossy(&ignored).split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// Where a kind of output goes.

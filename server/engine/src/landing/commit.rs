@@ -65,7 +65,7 @@ impl Desk<'_> {
         let parent = self.head();
         let (mut edits, mut merged) = (Vec::new(), Vec::new());
         for change in changes {
-            let (path, before) = (change.path.clone(), self.read(&change.path)?);
+            let (path, before) = (change.path.clone(), self.to_merge_into(change)?);
             let mut after = self.merge(&label, change, before.clone())?;
             if self.is_tracked(parent, &path, before.is_none())? {
                 let blob = after.as_ref().map(|after| self.repository.store_file(&path, after));

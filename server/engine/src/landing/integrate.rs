@@ -60,7 +60,7 @@ pub(crate) fn integrate(
             (end.outcome, end.charged, end.summary) = (Outcome::Superseded, false, change);
             return Ok(Integration::SentBack);
         }
-        if desk.head() == work.base {
+        if desk.head() == work.base && desk.clashing_notes(&work)?.is_empty() {
             break plan;
         }
         match desk.recheck(bench, &work, verify, story, end)? {
@@ -90,7 +90,6 @@ pub(crate) fn integrate(
         changes.push(plan_change(context, users, &after));
     }
     changes.push(desk.log_entry(story.as_ref(), title, memory, end)?);
-    keep_overwritten_notes(context, &work, end.attempt)?;
 
     let label = Label { story, verify: verify.to_vec(), end: end.clone(), ..Label::default() };
     let commit = desk.commit(None, (work.code, &changes), &message, label)?;
@@ -121,16 +120,6 @@ pub(super) fn superseded(story: &StoryRef, plan: &Plan) -> Option<String> {
         Some(_) => return None,
     };
     Some(format!("the story was {change} meanwhile, so this work cannot complete it"))
-}
-
-/// The user's copy of a note may be the only one there is.
-fn keep_overwritten_notes(context: &Context, work: &Work, attempt: u32) -> Result<()> {
-    let folder = context.store.attempt_folder(attempt).join("given");
-    for note in work.notes.iter().filter(|note| note.before.is_some()) {
-        host::files::create_private_dir(&folder)?;
-        host::files::Inside(&folder).set(&note.path, note.before.as_deref())?;
-    }
-    Ok(())
 }
 
 /// Takes the desk, after waiting for the user to finish an edit that has broken the plan.

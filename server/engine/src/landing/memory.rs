@@ -1,6 +1,6 @@
 //! Merging what an attempt wrote into the plan and the progress log with the user's copies.
 
-use journal::{AttemptEnd, Outcome, StoryRef};
+use journal::{AttemptEnd, Event, Outcome, StoryRef};
 use plan::Format;
 use plan::guard::{self, Merged, Owner};
 use plan::progress::{self, Additions};
@@ -14,6 +14,7 @@ use crate::loop_files::FileChange;
 use crate::plan_file::PlanFile;
 use crate::project::Project;
 use crate::text;
+use crate::work::keep_given;
 
 /// What an attempt wrote into the plan and the progress log. It outlives the attempt's code.
 #[derive(Debug, Clone, Default)]
@@ -86,6 +87,17 @@ pub(super) fn report_plan_edits(
     end: &mut AttemptEnd,
 ) -> Result<()> {
     const MAX_LISTED: usize = 20;
+    let Some((given, agents)) = &memory.plan else { return Ok(()) };
+    if context.project.plan_owner() == Owner::Agent {
+        keep_given(context, end.attempt, &context.project.plan_path, Some(given.as_bytes()))?;
+    }
+    // A story that was done and pruned, and is now needed again, has not lost its mark.
+    for id in &merged.added {
+        if context.with_state(|state| state.stories.get(id).is_some_and(|it| it.landing.is_some()))
+        {
+            context.record(Event::Reopened { story: id.clone() })?;
+        }
+    }
     if let Some(damage) = merged.damage {
         context
             .warn(format!("the agent damaged its copy of the plan ({damage}); yours is whole"))?;
@@ -93,7 +105,7 @@ pub(super) fn report_plan_edits(
     if !merged.added.is_empty() {
         context.tell(format!("the agent added {} to the plan", text::list(&merged.added)))?;
     }
-    if let Some((given, agents)) = memory.plan.as_ref().filter(|_| !merged.proposal.is_empty()) {
+    if !merged.proposal.is_empty() {
         host::files::create_private_dir(&context.store.attempt_folder(end.attempt))?;
         for (path, text) in context.store.plan_copies(end.attempt).iter().zip([given, agents]) {
             host::files::write_private(path, text.as_bytes())?;

@@ -92,6 +92,17 @@ impl<'a> Desk<'a> {
         Ok(content)
     }
 
+    /// What a change is to be merged into. A tracked file that is missing from the checkout, as from
+    /// a sparse one, has not been deleted from the project.
+    fn to_merge_into(&self, change: &FileChange) -> Result<Option<Vec<u8>>> {
+        match self.read(&change.path)? {
+            None if change.before.is_some() => {
+                Ok(self.repository.load_file(self.head(), &change.path)?)
+            }
+            content => Ok(content),
+        }
+    }
+
     /// The plan as it will be once the queue has landed, or `None` in a loop without one.
     ///
     /// The inner error says why the saved plan cannot be used just now.
@@ -175,10 +186,7 @@ fn look(context: &Context, objects: &Objects) -> Result<(Oid, bool, Vec<Delivery
     let mut known_tip = context.last_tip.get();
     if let Some(last_tip) = known_tip.filter(|last_tip| *last_tip != branch.target)
         && (objects.commit(branch.target)?.committer == AGENT_NAME
-            || context
-                .repository
-                .movers(&context.branch, Some(last_tip))?
-                .contains(&AGENT_NAME.into()))
+            || context.repository.movers(&context.branch, last_tip)?.contains(&AGENT_NAME.into()))
     {
         let was = last_tip.to_string();
         let message = format!(

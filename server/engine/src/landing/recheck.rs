@@ -24,7 +24,12 @@ impl Desk<'_> {
         end: &mut AttemptEnd,
     ) -> Result<Option<Checked>> {
         let context = self.context;
+        let clashes = self.clashing_notes(work)?;
         let summary = match work.replayed(&self.objects, self.head())? {
+            _ if !clashes.is_empty() => {
+                end.checks.clear();
+                format!("it conflicts with newer edits in {}", text::list(&clashes))
+            }
             Err(files) => {
                 end.checks.clear();
                 format!("it conflicts with newer commits in {}", text::list(&files))
@@ -51,6 +56,18 @@ impl Desk<'_> {
         (end.outcome, end.charged, end.summary) = (Outcome::Conflict, has_happened, summary);
         (end.commit, end.evidence) = (None, None);
         Ok(None)
+    }
+
+    /// The specs that both the work and somebody else have changed, and that cannot be merged unseen.
+    pub(super) fn clashing_notes(&self, work: &Work) -> Result<Vec<String>> {
+        let mut clashes = Vec::new();
+        for note in work.notes.iter().filter(|note| !note.is_prose()) {
+            let now = self.to_merge_into(note)?;
+            if now != note.before && now != note.after {
+                clashes.push(note.path.clone());
+            }
+        }
+        Ok(clashes)
     }
 
     /// The `verify` commands of the stories that [`Self::head`] holds, other than `except`.

@@ -7,6 +7,7 @@ use super::settle::describe;
 use crate::error::{Error, Result};
 use crate::loop_files::{self, FileChange};
 use crate::plan_file::{self, PlanFile};
+use crate::status::StoryStatus;
 use crate::text;
 
 impl Desk<'_> {
@@ -14,7 +15,12 @@ impl Desk<'_> {
     ///
     /// The progress log keeps its entries, and the loop's other files are merged, so that only the
     /// project's own files can conflict.
-    pub(crate) fn revert(&mut self, commit: &Commit, story: &str, message: &str) -> Result<Oid> {
+    pub(crate) fn revert(
+        &mut self,
+        commit: &Commit,
+        story: &StoryStatus,
+        message: &str,
+    ) -> Result<Oid> {
         let (context, parent) = (self.context, commit.parent.unwrap_or(commit.id));
         let notes = loop_files::notes_under(context, &context.project.root);
         let changed = self.objects.changed_paths(parent, commit.id)?;
@@ -28,7 +34,8 @@ impl Desk<'_> {
             Merge::Conflict(files) => {
                 return Err(Error::new(
                     format!(
-                        "{story} cannot be reverted: later commits conflict with that in {}",
+                        "{} cannot be reverted: later commits conflict with that in {}",
+                        story.id,
                         text::list(&files)
                     ),
                     "reject the later stories first, or pass `--keep` to fix it forward",
@@ -61,7 +68,7 @@ impl Desk<'_> {
         if let Some(obstacle) = self.advance(revert, &spared)? {
             let (reason, _) = describe(obstacle);
             return Err(Error::new(
-                format!("{story} cannot be reverted: {reason}"),
+                format!("{} cannot be reverted: {reason}", story.id),
                 "clear that, then reject it again",
             ));
         }
@@ -76,8 +83,8 @@ impl Desk<'_> {
         Ok(revert)
     }
 
-    fn reopened(&self, id: &str) -> Result<PlanFile> {
+    fn reopened(&self, story: &StoryStatus) -> Result<PlanFile> {
         let file = self.sound_plan(self.saved(&self.context.project.plan_path)?.as_deref())?;
-        Ok(file.edited(&plan::edit::reopen_with_steps(&file.text, &file.plan, file.find(id)?)))
+        Ok(file.reopened(story))
     }
 }

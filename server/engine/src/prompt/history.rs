@@ -132,7 +132,8 @@ fn write_failures<'a>(text: &mut String, failed: impl Iterator<Item = &'a CheckR
 }
 
 fn write_objections(text: &mut String, end: &AttemptEnd) {
-    let suspicions = end.suspicions.iter().map(|remark| format!("- {remark}\n"));
+    let about_files = end.remarks.iter().filter(|remark| remark.path.is_some());
+    let suspicions = end.suspicions.iter().chain(about_files).map(|remark| format!("- {remark}\n"));
     let findings =
         end.findings.iter().filter(|finding| !finding.met).map(|finding| match finding.criterion {
             Some(number) => format!("- Criterion {number} is not met: {}\n", finding.note),

@@ -102,7 +102,7 @@ fn finished(
         (None, _) if progress.is_complete && !state.attempts.values().any(|it| it.is_queued()) => {
             "the agent says that nothing is left, and the checks pass".to_owned()
         }
-        (Some(_), Some(id)) if status.story(id).is_none_or(|it| it.state == StoryState::Done) => {
+        (Some(_), Some(id)) if status.story(id).is_some_and(|it| it.state == StoryState::Done) => {
             format!("{id} is done")
         }
         (Some(_), None) if status.remaining().next().is_none() => completion(status),
@@ -112,7 +112,7 @@ fn finished(
 }
 
 pub(super) fn completion(status: &Status) -> String {
-    match (status.done, status.total - status.done) {
+    match (status.done + status.pruned.len(), status.total - status.done) {
         (1, 0) => "the one story is done".to_owned(),
         (done, 0) => format!("all {done} stories are done"),
         (done, deferred) => format!("no required story is left: {done} done, {deferred} deferred"),
@@ -194,7 +194,10 @@ fn limit(
 }
 
 /// Why there is work left that the loop cannot take up.
-fn stuck(Situation { status, state, .. }: &Situation) -> (EndReason, String) {
+fn stuck(Situation { status, state, options, .. }: &Situation) -> (EndReason, String) {
+    if let Some(id) = options.story.as_ref().filter(|id| status.story(id).is_none()) {
+        return (EndReason::NeedsUser, format!("{id} is no longer in the plan"));
+    }
     let ids = |state| {
         status
             .stories

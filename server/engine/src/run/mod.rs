@@ -4,6 +4,7 @@ pub(crate) mod decide;
 mod detached;
 mod fizzles;
 pub(crate) mod inbox;
+mod lost_marks;
 pub(crate) mod opening;
 pub(crate) mod preflight;
 mod purse;

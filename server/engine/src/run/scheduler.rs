@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::decide::{Move, Progress, Situation, decide};
 use super::inbox::{self, Request};
+use super::lost_marks::note_lost_marks;
 use super::opening;
 use super::preflight::Ready;
 use super::purse::{CENT, Purse};
@@ -20,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::landing::{self, Desk};
 use crate::plan_file::PlanFile;
 use crate::prompt::{History, Task};
-use crate::status::{Status, StoryState};
+
 use crate::story_ref;
 
 /// How often a waiting run looks at the clock and the plan.
@@ -130,8 +131,10 @@ impl Scheduler<'_, '_> {
             Err(_) if self.progress.running > 0 => return Ok(Turn::Await),
             Err(problem) => return Ok(self.without_plan(&desk, problem)),
         };
-        let status = context.status(plan.as_ref().map(|file| &file.plan));
-        self.note_lost_marks(&status)?;
+        let mut status = context.status(plan.as_ref().map(|file| &file.plan));
+        if note_lost_marks(&desk, &status)? {
+            status = context.status(plan.as_ref().map(|file| &file.plan));
+        }
 
         let next = context.with_state(|state| {
             decide(&Situation {
@@ -167,19 +170,6 @@ impl Scheduler<'_, '_> {
         } else {
             Turn::Wait { reason: problem.cause, until: None }
         }
-    }
-
-    /// Only the journal can tell a later run that a mark was lost rather than cleared.
-    fn note_lost_marks(&self, status: &Status) -> Result<()> {
-        let changed: Vec<_> = self.context.with_state(|state| {
-            let recorded =
-                |id: &str| state.stories.get(id)?.landing.as_ref().map(|it| it.mark_lost);
-            let done = status.stories.iter().filter(|story| story.state == StoryState::Done);
-            done.filter(|story| recorded(&story.id) == Some(!story.mark_lost)).collect()
-        });
-        changed.into_iter().try_for_each(|story| {
-            self.context.record(Event::MarkLost { story: story.id.clone(), lost: story.mark_lost })
-        })
     }
 
     fn start(&mut self, desk: &Desk, task: Task, plan: Option<PlanFile>) -> Result<Turn> {

@@ -30,6 +30,9 @@ pub struct Status {
     pub next: Option<String>,
     /// In file order.
     pub stories: Vec<StoryStatus>,
+    /// The stories that have landed, and that the agent has pruned from the plan that it owns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pruned: Vec<StoryStatus>,
     pub run: Option<RunStatus>,
     /// How many stories have failed, or are blocked, held or kept from landing.
     pub needs_you: usize,
@@ -65,6 +68,7 @@ impl Status {
             false => story::of(project, plan, state, is_live),
         });
         let count = |test: fn(&StoryStatus) -> bool| stories.iter().filter(|it| test(it)).count();
+        let pruned = plan.map_or_else(Vec::new, |plan| story::pruned(project, plan, state));
         let run = state.run.as_ref();
         let is_complete = run.is_some_and(|run| matches!(run.end, Some((EndReason::Complete, _))));
         let (total, done) = match (plan, run.and_then(|run| run.tasks)) {
@@ -73,7 +77,7 @@ impl Status {
             _ => (stories.len(), count(|story| story.state == StoryState::Done)),
         };
         let usage: Usage = match plan {
-            Some(_) => stories.iter().map(|story| story.usage).sum(),
+            Some(_) => stories.iter().chain(&pruned).map(|story| story.usage).sum(),
             None => state.attempts.values().map(|attempt| attempt.usage).sum(),
         };
         let obstruction = state.obstruction.as_ref();
@@ -86,19 +90,29 @@ impl Status {
             next: None,
             run: run.map(|run| RunStatus::new(run, state, is_live)),
             needs_you: count(|story| story.state.needs_user()) + stuck,
-            unreviewed: count(|story| story.reviewed == Some(false)),
+            unreviewed: stories
+                .iter()
+                .chain(&pruned)
+                .filter(|it| it.reviewed == Some(false))
+                .count(),
             cost_usd: usage.cost_usd.map(rounded),
             cost_estimated: usage.estimated,
             forecast_usd: forecast(&stories),
             in_the_way: obstruction.map(|(_, files)| files.clone()).unwrap_or_default(),
             stories,
+            pruned,
         };
         status.next = plan.and_then(|plan| Some(status.ready(plan).next()?.id.clone()));
         status
     }
 
     pub fn story(&self, id: &str) -> Option<&StoryStatus> {
-        self.stories.iter().find(|story| story.id == id)
+        self.with_pruned().find(|story| story.id == id)
+    }
+
+    /// All that there is to review.
+    pub fn with_pruned(&self) -> impl Iterator<Item = &StoryStatus> {
+        self.pruned.iter().chain(&self.stories)
     }
 
     /// The stories that can be worked on now, best first. `plan` is the one that this status is of.

@@ -166,6 +166,29 @@ pub(super) fn of(project: &Project, plan: &Plan, state: &State, is_live: bool) -
     stories
 }
 
+/// In the order in which they landed.
+pub(super) fn pruned(project: &Project, plan: &Plan, state: &State) -> Vec<StoryStatus> {
+    if project.plan_owner() != Owner::Agent {
+        return Vec::new();
+    }
+    let judge = Judge { state, is_live: false, limits: &project.settings.limits };
+    let gone = state.stories.iter().filter(|(id, _)| plan.story(id).is_none());
+    let mut landed: Vec<_> =
+        gone.filter_map(|(_, it)| Some((it.landing.as_ref()?.attempt, it))).collect();
+    landed.sort_by_key(|(attempt, _)| *attempt);
+    let status = |(attempt, record)| {
+        let story = state.attempts.get(&attempt)?.start.story.clone()?;
+        let done = StoryStatus {
+            id: story.id,
+            title: story.title,
+            state: StoryState::Done,
+            ..StoryStatus::default()
+        };
+        Some(judge.with_record(done, record))
+    };
+    landed.into_iter().filter_map(status).collect()
+}
+
 struct Judge<'a> {
     state: &'a State,
     is_live: bool,

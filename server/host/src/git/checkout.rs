@@ -39,13 +39,16 @@ impl Repository {
 
     /// The files with staged, unstaged or untracked changes.
     pub fn uncommitted(&self) -> Result<Vec<String>> {
-        self.status(&[])
+        Ok(self.status(&[])?.into_iter().map(|(path, _)| path).collect())
     }
 
-    fn status(&self, paths: &[&str]) -> Result<Vec<String>> {
+    /// The changed files among `paths`, or among all; and whether each is staged and changed again.
+    fn status(&self, paths: &[&str]) -> Result<Vec<(String, bool)>> {
         let command = self.git().literal_paths().args(["status", "--porcelain", "-z"]);
         let listing = command.args(["--no-renames", "--untracked-files=all", "--"]).args(paths);
-        Ok(listing.run()?.paths().iter().filter_map(|line| Some(line.get(3..)?.into())).collect())
+        let parse =
+            |line: &String| Some((line.get(3..)?.into(), !line.get(..2)?.contains([' ', '?'])));
+        Ok(listing.run()?.paths().iter().filter_map(parse).collect())
     }
 
     /// Switches to a branch, which is made from `HEAD` if it is new.
@@ -98,12 +101,20 @@ impl Repository {
             return Ok(Some(Obstacle::Unfinished(operation)));
         }
         let changes = objects.changed_paths(from, to)?;
-        let (spared, others): (Vec<_>, Vec<_>) =
-            changes.iter().partition(|change| spared.contains(&change.path.as_str()));
+        let (spared, others): (Vec<_>, Vec<_>) = changes
+            .iter()
+            .partition(|it| spared.contains(&it.path.as_str()) && it.kind != ChangeKind::Deleted);
         let mut staged: Vec<&str> = spared.iter().map(|change| change.path.as_str()).collect();
 
         // A fast-forward that was cut short leaves files that already have their new content.
         let mut in_the_way = Vec::new();
+        // What is staged and no longer on disk exists nowhere else.
+        let changed = if staged.is_empty() { Vec::new() } else { self.status(&staged)? };
+        for (path, _) in changed.into_iter().filter(|(_, is_split)| *is_split) {
+            if self.has_staged_work(objects, from, to, &path)? {
+                in_the_way.push(path);
+            }
+        }
         let touched = self.touched(&others)?;
         for path in &touched {
             let wanted = objects.entry(to, path)?.map(|(blob, _)| blob);
@@ -145,7 +156,7 @@ impl Repository {
             .collect();
         let mut touched = Vec::new();
         for batch in batches(&existing) {
-            touched.extend(self.status(batch)?);
+            touched.extend(self.status(batch)?.into_iter().map(|(path, _)| path));
         }
 
         // `git status` says nothing of ignored files, so look at the disk.

@@ -70,16 +70,32 @@ impl Repository {
             && self.git().args(["check-ref-format", &branch_ref(name)]).ask()?.is_some())
     }
 
+    /// Where a branch has been and who put it there, newest first.
+    pub fn moves(&self, branch: &str) -> Result<Vec<(Oid, String)>> {
+        self.reflog(&branch_ref(branch), "%gn")
+    }
+
     /// Who moved a branch, newest first, back to when it pointed at `since`.
-    pub fn movers(&self, branch: &str, since: Option<Oid>) -> Result<Vec<String>> {
+    pub fn movers(&self, branch: &str, since: Oid) -> Result<Vec<String>> {
+        let moves = self.moves(branch)?.into_iter();
+        Ok(moves.take_while(|(target, _)| *target != since).map(|(_, name)| name).collect())
+    }
+
+    /// The stashes and their messages, newest first. All work trees share them.
+    pub fn stashes(&self) -> Result<Vec<(Oid, String)>> {
+        self.reflog("refs/stash", "%gs")
+    }
+
+    pub fn store_stash(&self, stash: Oid, message: &str) -> Result<()> {
+        self.git().args(["stash", "store", "-m", message, &stash.to_string()]).write()
+    }
+
+    fn reflog(&self, name: &str, field: &str) -> Result<Vec<(Oid, String)>> {
         let command = self.git().args(["log", "--walk-reflogs", "--no-show-signature", "-n200"]);
-        let log = command.args(["--format=%H %gn", &branch_ref(branch), "--"]).ask()?;
-        let (log, since) = (log.map(|log| log.text()), since.map(|oid| oid.to_string()));
-        Ok((log.iter().flat_map(|log| log.lines()))
-            .filter_map(|line| line.split_once(' '))
-            .take_while(|(target, _)| Some(*target) != since.as_deref())
-            .map(|(_, name)| name.to_owned())
-            .collect())
+        let log = command.args([&format!("--format=%H {field}"), name, "--"]).ask()?;
+        let log = log.map(|log| log.text()).unwrap_or_default();
+        let entries = log.lines().filter_map(|line| line.split_once(' '));
+        Ok(entries.filter_map(|(target, text)| Some((target.parse().ok()?, text.into()))).collect())
     }
 
     /// Whether some branch, remote branch or tag holds the commit.

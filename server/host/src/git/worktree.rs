@@ -123,6 +123,24 @@ impl Worktree {
         Ok(copy_index(&self.index, &self.location.git_dir.join("index"))?)
     }
 
+    /// Stages these files in the ordinary index.
+    pub fn stage_files(&self, paths: &[&str]) -> Result<()> {
+        let stage = |batch| {
+            self.git().args(["update-index", "--add", "--remove", "--"]).args(batch).write()
+        };
+        batches(paths).try_for_each(stage)
+    }
+
+    /// The files in the ordinary index that match one of these ignore patterns.
+    pub fn staged_matching(&self, patterns: &[String]) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for batch in batches(patterns) {
+            let command = self.git().args(["ls-files", "-z", "--cached", "--ignored"]);
+            paths.extend(command.args(excluding(batch)).run()?.paths());
+        }
+        Ok(paths)
+    }
+
     /// Detaches `HEAD` at `commit`, without touching a file.
     pub fn detach(&self, commit: Oid) -> Result<()> {
         self.git().args(["update-ref", "--no-deref", "HEAD", &commit.to_string()]).write()
@@ -138,11 +156,11 @@ impl Worktree {
         super::refs::head_of(self.git())
     }
 
-    /// The ignored files and folders, as patterns that match only them.
+    /// The ignored files and folders. A folder ends in `/`.
     pub fn ignored(&self, kept: &[String]) -> Result<Vec<String>> {
         let command = self.private_git().args(["ls-files", "-z", "--others", "--ignored"]);
         let listing = command.args(["--exclude-standard", "--directory"]).args(excluding(kept));
-        Ok(listing.run()?.paths().iter().map(|path| Self::pattern_for(path)).collect())
+        Ok(listing.run()?.paths())
     }
 
     /// An ignore pattern that matches `path` and nothing else.

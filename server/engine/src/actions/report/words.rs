@@ -51,7 +51,7 @@ impl Report {
             let (count, millis) = taken.entry(attempt.story.as_deref().unwrap_or("")).or_default();
             (*count, *millis) = (*count + 1, *millis + attempt.millis);
         }
-        let rows = self.status.stories.iter().map(|story| {
+        let rows = self.status.with_pruned().map(|story| {
             let taken = taken.get(story.id.as_str());
             ReportRow {
                 story,
@@ -108,7 +108,7 @@ impl Report {
             ),
             (Evidence::Marked, "Marked: only the plan says that it is done."),
         ];
-        let is_used = |evidence| status.stories.iter().any(|it| it.evidence == Some(evidence));
+        let is_used = |evidence| status.with_pruned().any(|it| it.evidence == Some(evidence));
         let labels = labels.into_iter().filter(|(it, _)| is_used(*it)).map(|(_, words)| words);
         let has_estimates =
             status.forecast_usd.is_some() || self.timeline.iter().any(|it| it.usage.estimated);

@@ -1,0 +1,66 @@
+//! New source files that git ignores. No commit can hold them, so no check may depend on them.
+
+use std::path::Path;
+
+use host::files::Inside;
+
+use super::Bench;
+use crate::error::Result;
+use crate::loop_files::is_code;
+
+/// Folders in which source files are a tool's output.
+#[rustfmt::skip]
+const OUTPUT: &[&str] = &[
+    "_build", "bin", "build", "coverage", "deps", "dist", "env", "gen", "generated", "htmlcov", "obj",
+    "out", "pods", "target", "tmp", "vendor", "venv",
+];
+
+impl Bench<'_> {
+    /// Moves such files from the worktree to the attempt's logs, and gives their paths.
+    pub(crate) fn set_aside_ignored_source(&self) -> Result<Vec<String>> {
+        let (before, mut found) = (self.remembered_ignored()?, Vec::new());
+        if self.number.is_some() {
+            let ignored = self.worktree.ignored(&self.kept)?;
+            for path in ignored.iter().filter(|path| !before.iter().any(|it| path.starts_with(it)))
+            {
+                find_source(self.root(), path.trim_end_matches('/'), &mut found);
+            }
+        }
+        let is_copied =
+            |path: &String| self.context.copied.iter().any(|it| Path::new(path).starts_with(it));
+        found.retain(|path| !is_copied(path));
+        found.sort();
+        found.dedup();
+        for path in &found {
+            Inside(&self.log("ignored")).copy(&self.root().join(path), path)?;
+            Inside(self.root()).set(path, None)?;
+            // An empty ignored folder would keep the next attempt from adding the file properly.
+            let folders = Path::new(path).ancestors().skip(1).filter(|it| *it != Path::new(""));
+            let _ =
+                folders.map(|folder| self.root().join(folder)).try_for_each(std::fs::remove_dir);
+        }
+        Ok(found)
+    }
+}
+
+/// Git lists a folder only if all that is in it is ignored.
+fn find_source(root: &Path, path: &str, found: &mut Vec<String>) {
+    let is_output = |name: &str| {
+        name.starts_with(['.', '_'])
+            || name == "node_modules"
+            || OUTPUT.contains(&&*name.to_lowercase())
+    };
+    let Ok(metadata) = root.join(path).symlink_metadata() else { return };
+    let (folders, name) =
+        if metadata.is_dir() { (path, "") } else { path.rsplit_once('/').unwrap_or(("", path)) };
+    if folders.split('/').any(is_output) || name.starts_with('.') {
+        return;
+    }
+    if metadata.is_file() && is_code(name) {
+        found.push(path.to_owned());
+    }
+    let entries = metadata.is_dir().then(|| root.join(path).read_dir().ok()).flatten();
+    for entry in entries.into_iter().flatten().flatten() {
+        find_source(root, &format!("{path}/{}", entry.file_name().display()), found);
+    }
+}

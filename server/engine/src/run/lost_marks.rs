@@ -1,0 +1,43 @@
+//! Done marks that vanish during a run: wiped out by a stale buffer, or taken back with their commit.
+
+use host::git::Oid;
+use journal::Event;
+
+use crate::error::Result;
+use crate::landing::{Desk, STORY_TRAILER};
+use crate::status::{Status, StoryState, StoryStatus};
+
+/// How far back a story of this run can be.
+const DEPTH: usize = 2000;
+
+/// Records what has become of such marks, which a later run could not tell from the plan alone.
+/// Says whether there was anything to record.
+pub(super) fn note_lost_marks(desk: &Desk, status: &Status) -> Result<bool> {
+    let changed: Vec<_> = desk.context.with_state(|state| {
+        let recorded = |id: &str| state.stories.get(id)?.landing.as_ref().map(|it| it.mark_lost);
+        let done = status.stories.iter().filter(|story| story.state == StoryState::Done);
+        done.filter(|story| recorded(&story.id) == Some(!story.mark_lost)).collect()
+    });
+    for story in &changed {
+        let id = story.id.clone();
+        desk.context.record(match story.mark_lost {
+            true if !is_on_branch(desk, story) => Event::Reopened { story: id },
+            lost => Event::MarkLost { story: id, lost },
+        })?;
+    }
+    Ok(!changed.is_empty())
+}
+
+/// Whether the story's commit, or its rebased copy, is there and has not been reverted.
+fn is_on_branch(desk: &Desk, story: &StoryStatus) -> bool {
+    let recorded: Option<Oid> = story.commit.as_ref().and_then(|commit| commit.parse().ok());
+    let mut later_messages = String::new();
+    for commit in desk.objects.history(desk.tip).take(DEPTH) {
+        if Some(commit.id) == recorded || commit.trailer(STORY_TRAILER).as_ref() == Some(&story.id)
+        {
+            return !later_messages.contains(&format!("reverts commit {}", commit.id));
+        }
+        later_messages.push_str(&commit.message);
+    }
+    recorded.is_some_and(|commit| desk.objects.contains(desk.tip, commit))
+}
