@@ -15,6 +15,8 @@ use crate::editor::Editor;
 use crate::ext::{self, Outgoing};
 use crate::features;
 
+const LONG_PLAN_BYTES: usize = 1 << 20;
+
 impl Session {
     pub(super) fn publish(&mut self) {
         self.catch_up();
@@ -71,6 +73,10 @@ impl Session {
                 let (diagnostics, version) = (diagnostics.unwrap_or_default(), document.version);
                 let params = PublishDiagnosticsParams::new(uri, diagnostics, Some(version));
                 self.editor.notify::<PublishDiagnostics>(params);
+            }
+            // Reading a plan takes more memory than keeping it.
+            if document.source.text.len() > LONG_PLAN_BYTES {
+                engine::trim_heap();
             }
         }
     }
