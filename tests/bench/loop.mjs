@@ -80,11 +80,23 @@ function parallel() {
   return ["Twelve 3 s stories, ideal serial ÷ `--jobs 4`", `36 s ÷ ${seconds.toFixed(2)} s`, 36 / seconds, { atLeast: 3.2 }];
 }
 
+/** A young and an old loop take turns, since a machine's speed drifts over a run of 1,000 stories. */
 function growth() {
-  const { run, gaps } = project({ files: 20, stories: 1000 });
-  run(binary, "run");
-  const [early, late] = [gaps().slice(9, 9 + SAMPLES), gaps().slice(-SAMPLES)].map(median);
-  return ["An iteration at story 1,000 ÷ at story 10", `${ms(late)} ÷ ${ms(early)}`, late / early, { atMost: 1.1 }];
+  const [ROUNDS, PER_ROUND] = [8, 6];
+  const loops = [9, 1000 - ROUNDS * PER_ROUND].map((done) => {
+    const loop = project({ files: 20, stories: 1001 });
+    const advance = (count) => loop.run("sh", "-c", `"$0" run --max-iterations ${count}; [ $? = 1 ]`, binary);
+    advance(done);
+    return { ...loop, advance, samples: [] };
+  });
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const loop of loops) {
+      loop.advance(PER_ROUND);
+      loop.samples.push(...loop.gaps().slice(1 - PER_ROUND));
+    }
+  }
+  const [early, late] = loops.map(({ samples }) => median(samples));
+  return ["An iteration near story 1,000 ÷ near story 10", `${ms(late)} ÷ ${ms(early)}`, late / early, { atMost: 1.1 }];
 }
 
 /** The journal of a real run of 100 iterations, repeated under new numbers. */
