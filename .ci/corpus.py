@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,9 +19,11 @@ def run(plan: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=plan.parent, capture_output=True, text=True, check=False)
 
 
-def changed_lines(before: bytes, after: bytes) -> int:
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    return max(sum(line not in other for line in one) for one, other in [(old, set(new)), (new, set(old))])
+def differing(before: bytes, after: bytes) -> tuple[bytes, bytes]:
+    """What is left of each once their common start and end are cut off."""
+    start = len(os.path.commonprefix([before, after]))
+    end = len(os.path.commonprefix([before[start:][::-1], after[start:][::-1]]))
+    return before[start : len(before) - end], after[start : len(after) - end]
 
 
 def check_marks(plan: Path, stories: list[dict]) -> None:
@@ -33,8 +37,9 @@ def check_marks(plan: Path, stories: list[dict]) -> None:
             assert result.returncode == 0 or is_fenced_in, f"{command} {story['id']}: {result.stderr}"
             if command == there and not is_fenced_in:
                 assert plan.read_bytes() != original, f"{command} {story['id']} changed nothing"
-        lines = changed_lines(original, plan.read_bytes())
-        assert lines <= 2, f"{there} and {back} of {story['id']} changed {lines} lines"
+        old, new = differing(original, plan.read_bytes())
+        is_one_mark = all(re.fullmatch(rb"[\w ~/!-]{0,12}", side) for side in (old, new))
+        assert is_one_mark, f"{there} and {back} of {story['id']} turned {old[:80]!r} into {new[:80]!r}"
         RESPELT.extend([story["id"]] if plan.read_bytes() != original else [])
         FLIPPED.append(story["id"])
         plan.write_bytes(original)

@@ -103,3 +103,14 @@ test("a rule that denies every tool call stops the run and is named", async (t) 
 
   assert.equal((await project.status()).stories[0].attempts, 0);
 });
+
+test("doctor --live makes one call through the real launch path", async (t) => {
+  const project = await Project.create(t, { agents, script: works("true") });
+
+  const output = await project.run("doctor --live");
+
+  assert.match(output, /2\.1\.358/, "it names the version");
+  assert.match(output, /live call +it answered/);
+  assert.equal(project.git("status", "--porcelain"), "");
+  assert.equal((await project.status()).run, null);
+});
