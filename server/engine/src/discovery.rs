@@ -75,12 +75,12 @@ pub(crate) fn the_plan(root: &Path, folder: &Path) -> Result<PathBuf> {
     let awaits_plan = root.join("PROMPT_plan.md").is_file();
     let prompt = || prompt().filter(|it| !(awaits_plan && it.ends_with("PROMPT_build.md")));
     plans.pop().or_else(prompt).ok_or_else(|| {
-        let start = match () {
-            () if awaits_plan => "run `ralph-loop plan` to write one",
-            () if root.join(crate::settings::FILE_NAME).is_file() => {
-                "run `ralph-loop plan --from \"an idea\"` or `ralph-loop init` to start one"
-            }
-            () => "run `ralph-loop init` to start one",
+        let start = if awaits_plan {
+            "run `ralph-loop plan` to write one"
+        } else if root.join(crate::settings::FILE_NAME).is_file() {
+            "run `ralph-loop plan --from \"an idea\"` or `ralph-loop init` to start one"
+        } else {
+            "run `ralph-loop init` to start one"
         };
         Error::new(
             format!("there is no plan in {}", root.display()),

@@ -9,6 +9,7 @@ use crate::out::{self, BOLD, DIM, PLAIN, YELLOW, paint};
 
 /// Slugs can be long, and would push every title off the screen.
 const MAX_ID_COLUMN: usize = 24;
+const MAX_TITLE_COLUMN: usize = 48;
 
 pub(super) fn status(project: &Project, Json { json }: Json) -> Result<Exit> {
     let status = Status::read(project)?;
@@ -20,13 +21,15 @@ pub(super) fn status(project: &Project, Json { json }: Json) -> Result<Exit> {
     out::line(format_args!("{}  {}", paint(BOLD, &status.plan), paint(PLAIN, status.summary())));
     let ids = status.stories.iter().map(|story| story.id.chars().count());
     let id_width = ids.max().unwrap_or(0).min(MAX_ID_COLUMN);
+    let titles = status.stories.iter().map(|story| story.title.chars().count());
+    let title_width = titles.max().unwrap_or(0).min(MAX_TITLE_COLUMN);
     for story in &status.stories {
         out::line(
             format!(
                 "  {} {} {}  {}",
                 paint(out::style_of_state(story.state), format_args!("{:8}", story.state)),
                 paint(BOLD, format_args!("{:id_width$}", text::one_line(&story.id, 200))),
-                paint(PLAIN, text::one_line(&story.title, 72)),
+                paint(PLAIN, format_args!("{:title_width$}", text::one_line(&story.title, 72))),
                 paint(DIM, story.facts()),
             )
             .trim_end(),

@@ -39,10 +39,12 @@ impl FileKind {
         let is_prompt = name.starts_with("prompt")
             && name.ends_with(".md")
             && plan::discovery::rank(&name).is_none();
-        match () {
-            () if name.ends_with(".toml") => Self::Settings,
-            () if is_prompt || matches!(&*name, "claude.md" | "signs.md") => Self::Prompt,
-            () => Self::Plan,
+        if name.ends_with(".toml") {
+            Self::Settings
+        } else if is_prompt || matches!(&*name, "claude.md" | "signs.md") {
+            Self::Prompt
+        } else {
+            Self::Plan
         }
     }
 }

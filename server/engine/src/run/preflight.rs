@@ -219,14 +219,16 @@ fn require_workable(project: &Project, id: &str) -> Result<String> {
 
 fn require_jobs(project: &Project, options: &RunOptions) -> Result<usize> {
     let jobs = options.jobs.or(project.settings.jobs).map_or(1, |jobs| jobs.get() as usize);
-    let excuse = match () {
-        () if jobs == 1 || options.step => return Ok(1),
-        () if options.in_place => "--in-place has only the one checkout",
-        () if project.is_bare() => "a loop without a plan has no stories to share out",
-        () if project.settings.pick == Pick::Agent => {
-            "agents that pick for themselves would pick the same story"
-        }
-        () => return Ok(jobs),
+    let excuse = if jobs == 1 || options.step {
+        return Ok(1);
+    } else if options.in_place {
+        "--in-place has only the one checkout"
+    } else if project.is_bare() {
+        "a loop without a plan has no stories to share out"
+    } else if project.settings.pick == Pick::Agent {
+        "agents that pick for themselves would pick the same story"
+    } else {
+        return Ok(jobs);
     };
     Err(Error::new(format!("cannot run {jobs} jobs: {excuse}"), "pass `--jobs 1`"))
 }
