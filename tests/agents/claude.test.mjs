@@ -75,8 +75,7 @@ test("nothing outlives a worker that is killed in a tool call", async (t) => {
   const run = project.run("run", null);
   await project.untilRunning("sleep 602");
 
-  const worker = project.processes().find(({ command }) => command.endsWith("ralph-loop run"));
-  process.kill(worker.pid, "SIGKILL");
+  process.kill(await project.worker(), "SIGKILL");
   await run;
   await until(() => project.processes().length === 0);
 

@@ -151,8 +151,7 @@ for (const how of ["stopped", "killed"]) {
     const run = project.run("run", how === "stopped" ? 1 : null);
     await project.untilRunning("sleep 602");
 
-    const worker = project.processes().find(({ command }) => command.endsWith("ralph-loop run"));
-    process.kill(worker.pid, how === "stopped" ? "SIGINT" : "SIGKILL");
+    process.kill(await project.worker(), how === "stopped" ? "SIGINT" : "SIGKILL");
     await run;
     await until(() => project.processes().length === 0);
 

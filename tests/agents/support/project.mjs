@@ -94,6 +94,12 @@ export class Project {
     return until(() => this.processes().some((process) => process.command === command));
   }
 
+  /** The process id of the latest worker, as its journal gives it. */
+  async worker() {
+    const journal = (await this.run("log --json")).trim().split("\n").map(JSON.parse);
+    return journal.findLast(({ event }) => event === "run_started").pid;
+  }
+
   #install({ program, settings, env, files = {} }) {
     fs.symlinkSync(installed(program), join(this.home, "bin", program));
     Object.assign(this.env, env);
