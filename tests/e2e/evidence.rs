@@ -9,14 +9,14 @@ fn with_test_runner() -> Project {
         .check("for test in tests/*.sh; do [ ! -e $test ] || sh $test || exit 1; done")
 }
 
+fn adds_a_feature(project: &Project, test: &str) {
+    project.agent().writes("feature").writes_text("tests/feature.sh", test).claims_done();
+}
+
 #[test]
 fn a_story_whose_tests_fail_on_the_old_code_is_proven() {
     let project = with_test_runner();
-    project
-        .agent()
-        .writes("feature")
-        .writes_text("tests/feature.sh", "test -e feature")
-        .claims_done();
+    adds_a_feature(&project, "test -e feature");
 
     project.run("run").exits(0);
 
@@ -27,7 +27,7 @@ fn a_story_whose_tests_fail_on_the_old_code_is_proven() {
 #[test]
 fn tests_that_pass_on_the_old_code_are_remarked_on_and_block_nothing() {
     let project = with_test_runner();
-    project.agent().writes("feature").writes_text("tests/feature.sh", "true").claims_done();
+    adds_a_feature(&project, "true");
 
     project.run("run").exits(0);
 
@@ -36,13 +36,24 @@ fn tests_that_pass_on_the_old_code_are_remarked_on_and_block_nothing() {
 }
 
 #[test]
+fn a_cache_that_goes_by_size_and_second_never_takes_the_old_code_for_the_new() {
+    let cached = r#"cache="$HOME/cache-$(date -r sum +%s)"; [ -e "$cache" ] || cp sum "$cache""#;
+    let project = Project::with_stories(2)
+        .file("sum", "a - b")
+        .check(&format!(r#"[ ! -e tests/sum ] || {{ {cached}; cmp "$cache" tests/sum; }}"#));
+    project.agent().on("US-001").writes_text("sum", "a + b").writes_text("tests/sum", "a + b");
+    project.agent().succeeds();
+
+    project.run("run").exits(0);
+
+    assert_eq!(project.story("US-001").evidence.unwrap(), "proven");
+    assert_eq!(project.calls().len(), 2);
+}
+
+#[test]
 fn proof_can_be_switched_off() {
     let project = with_test_runner().setting("proof = false");
-    project
-        .agent()
-        .writes("feature")
-        .writes_text("tests/feature.sh", "test -e feature")
-        .claims_done();
+    adds_a_feature(&project, "test -e feature");
 
     project.run("run").exits(0);
 

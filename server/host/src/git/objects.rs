@@ -92,13 +92,21 @@ impl Objects {
 
     /// The stored bytes of a file, unless it is absent or longer than `limit`.
     pub fn read(&self, tree: Oid, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
+        let blob = self.blob(tree, path)?.filter(|(_, size)| *size <= limit);
+        blob.map(|(id, _)| Ok(self.0.find_blob(id)?.content().to_vec())).transpose()
+    }
+
+    /// How many bytes a file has as it is stored, unless it is absent.
+    pub fn size(&self, tree: Oid, path: &str) -> Result<Option<usize>> {
+        Ok(self.blob(tree, path)?.map(|(_, size)| size))
+    }
+
+    fn blob(&self, tree: Oid, path: &str) -> Result<Option<(Oid, usize)>> {
         let Some((id, _)) = self.entry(tree, path)? else { return Ok(None) };
-        match self.0.odb()?.read_header(id) {
-            Ok((size, git2::ObjectType::Blob)) if size <= limit => {
-                Ok(Some(self.0.find_blob(id)?.content().to_vec()))
-            }
-            _ => Ok(None),
-        }
+        Ok(match self.0.odb()?.read_header(id) {
+            Ok((size, git2::ObjectType::Blob)) => Some((id, size)),
+            _ => None,
+        })
     }
 
     /// An edit that gives `path` this blob, keeping the mode that it has in `tree`.
