@@ -24,6 +24,12 @@ pub enum Obstacle {
     Refused(String),
 }
 
+struct Uncommitted {
+    path: String,
+    /// It is staged and changed again, so what is staged exists nowhere else.
+    is_split: bool,
+}
+
 impl Repository {
     pub fn unfinished(&self) -> Option<Unfinished> {
         let markers = [
@@ -39,15 +45,17 @@ impl Repository {
 
     /// The files with staged, unstaged or untracked changes.
     pub fn uncommitted(&self) -> Result<Vec<String>> {
-        Ok(self.status(&[])?.into_iter().map(|(path, _)| path).collect())
+        Ok(self.status(&[])?.into_iter().map(|file| file.path).collect())
     }
 
-    /// The changed files among `paths`, or among all; and whether each is staged and changed again.
-    fn status(&self, paths: &[&str]) -> Result<Vec<(String, bool)>> {
+    /// The changed files among `paths`, or among all.
+    fn status(&self, paths: &[&str]) -> Result<Vec<Uncommitted>> {
         let command = self.git().literal_paths().args(["status", "--porcelain", "-z"]);
         let listing = command.args(["--no-renames", "--untracked-files=all", "--"]).args(paths);
-        let parse =
-            |line: &String| Some((line.get(3..)?.into(), !line.get(..2)?.contains([' ', '?'])));
+        let parse = |line: &String| {
+            let is_split = !line.get(..2)?.contains([' ', '?']);
+            Some(Uncommitted { path: line.get(3..)?.into(), is_split })
+        };
         Ok(listing.run()?.paths().iter().filter_map(parse).collect())
     }
 
@@ -105,17 +113,15 @@ impl Repository {
             .iter()
             .partition(|it| spared.contains(&it.path.as_str()) && it.kind != ChangeKind::Deleted);
         let mut staged: Vec<&str> = spared.iter().map(|change| change.path.as_str()).collect();
+        let (split, touched) = self.collisions(&staged, &others)?;
 
-        // A fast-forward that was cut short leaves files that already have their new content.
         let mut in_the_way = Vec::new();
-        // What is staged and no longer on disk exists nowhere else.
-        let changed = if staged.is_empty() { Vec::new() } else { self.status(&staged)? };
-        for (path, _) in changed.into_iter().filter(|(_, is_split)| *is_split) {
+        for path in split {
             if self.has_staged_work(objects, from, to, &path)? {
                 in_the_way.push(path);
             }
         }
-        let touched = self.touched(&others)?;
+        // A fast-forward that was cut short leaves files that already have their new content.
         for path in &touched {
             let wanted = objects.entry(to, path)?.map(|(blob, _)| blob);
             if self.is_on_disk(path, wanted)? && !self.has_staged_work(objects, from, to, path)? {
@@ -146,17 +152,27 @@ impl Repository {
         Ok(Some(Obstacle::Refused(message)))
     }
 
-    /// The paths at which `changes` meet something of the user's.
-    fn touched(&self, changes: &[&Change]) -> Result<Vec<String>> {
+    /// Those of `spared` that are split, and the paths at which `changes` meet something of the user's.
+    fn collisions(
+        &self,
+        spared: &[&str],
+        changes: &[&Change],
+    ) -> Result<(Vec<String>, Vec<String>)> {
         let (added, existing): (Vec<&Change>, Vec<_>) =
             changes.iter().partition(|change| change.kind == ChangeKind::Added);
         let existing: Vec<&str> = (existing.iter())
             .filter(|change| change.kind != ChangeKind::Submodule)
             .map(|change| change.path.as_str())
             .collect();
-        let mut touched = Vec::new();
-        for batch in batches(&existing) {
-            touched.extend(self.status(batch)?.into_iter().map(|(path, _)| path));
+        let (mut split, mut touched) = (Vec::new(), Vec::new());
+        for batch in batches(&[spared, &existing].concat()) {
+            for Uncommitted { path, is_split } in self.status(batch)? {
+                if !spared.contains(&path.as_str()) {
+                    touched.push(path);
+                } else if is_split {
+                    split.push(path);
+                }
+            }
         }
 
         // `git status` says nothing of ignored files, so look at the disk.
@@ -169,7 +185,7 @@ impl Repository {
             };
             touched.extend(is_taken.then(|| change.path.clone()));
         }
-        Ok(touched)
+        Ok((split, touched))
     }
 
     fn is_on_disk(&self, path: &str, blob: Option<Oid>) -> Result<bool> {
