@@ -196,7 +196,6 @@ pub enum Phase {
     Prove,
     Review,
     Commit,
-    Land,
 }
 
 /// Enough of a plan to tell an edit of it from another plan.

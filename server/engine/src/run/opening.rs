@@ -74,12 +74,7 @@ pub(super) fn open(ready: &Ready) -> Result<()> {
         bench::require_clean(context)?;
         switch(ready)?;
     }
-    let bench = claim_bench(ready, base)?;
-    bench.prepare(base)?;
-    let probed = probe_commit(context, ready.plan.as_ref(), &bench, base);
-    bench.vacate(&Work::none(&bench.objects, base)?)?;
-    probed?;
-    drop(bench);
+    on_bench(ready, base, |bench| probe_commit(context, ready.plan.as_ref(), bench, base))?;
     if !ready.options.in_place {
         switch(ready)?;
     }
@@ -94,7 +89,17 @@ pub(super) fn open(ready: &Ready) -> Result<()> {
             text::list(&unseen)
         ))?;
     }
-    baseline(ready, base)
+    let plan = Desk::open(context)?.plan()?.ok().flatten();
+    on_bench(ready, base, |bench| baseline(context, plan.as_ref(), bench, base))
+}
+
+/// Does `work` on a bench that is set up at `base`, and gives the bench back whatever happens.
+fn on_bench(ready: &Ready, base: Oid, work: impl FnOnce(&Bench) -> Result<()>) -> Result<()> {
+    let bench = claim_bench(ready, base)?;
+    bench.prepare(base)?;
+    let result = work(&bench);
+    bench.vacate(&Work::none(&bench.objects, base)?)?;
+    result
 }
 
 pub(super) fn claim_bench(ready: &Ready, base: Oid) -> Result<Bench<'_>> {
@@ -191,14 +196,10 @@ pub(crate) fn probe_commit(
 }
 
 /// Runs the checks before any agent has touched the code, unless they have passed on it before.
-fn baseline(ready: &Ready, base: Oid) -> Result<()> {
-    let context = &ready.context;
-    let plan = Desk::open(context)?.plan()?.ok().flatten();
+fn baseline(context: &Context, plan: Option<&PlanFile>, bench: &Bench, base: Oid) -> Result<()> {
     let stories = || plan.iter().flat_map(|file| &file.plan.stories);
     let done = stories().filter(|story| story.mark == Mark::Done).flat_map(Check::of_done);
 
-    let bench = claim_bench(ready, base)?;
-    bench.prepare(base)?;
     let project = context.checklist.for_tree(bench.root());
     match (project.is_empty(), stories().any(|story| !story.verify.is_empty())) {
         (false, _) => context.tell(format!("checks: {}", project.join(" · ")))?,
@@ -217,12 +218,10 @@ fn baseline(ready: &Ready, base: Oid) -> Result<()> {
 
     let mut passed = green.clone();
     if !checks.iter().all(|check| green.contains(&check.command)) {
-        let results = bench.run_checks(&checks, Phase::Baseline);
-        bench.vacate(&Work::none(&bench.objects, base)?)?;
-        let results = results?;
+        let results = bench.run_checks(&checks, Phase::Baseline)?;
         passed = results.iter().filter(|it| it.passed).map(|it| it.command.clone()).collect();
         context.record(Event::Baseline { commit: base.to_string(), checks: results })?;
     }
     context.checklist.vouch_for(passed);
-    bench.vacate(&Work::none(&bench.objects, base)?)
+    Ok(())
 }
