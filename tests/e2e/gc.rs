@@ -99,6 +99,21 @@ fn held_and_queued_work_can_still_land() {
 }
 
 #[test]
+fn what_was_rolled_back_in_the_checkout_stays_even_once_its_story_has_landed() {
+    let project = Project::with_stories(1).check("test ! -e broken");
+    project.agent().on_call(1).writes("broken");
+    project.agent().succeeds();
+    project.run("run --in-place").exits(0);
+    let rolled_back = || project.git("for-each-ref 'refs/ralph-loop/*/rolled-back/1'");
+
+    project.run("gc --older-than 0").exits(0);
+    assert_ne!(rolled_back(), "");
+
+    project.run("gc --older-than 0 --unlanded").exits(0);
+    assert_eq!(rolled_back(), "");
+}
+
+#[test]
 fn worktrees_go_when_their_plan_or_their_repository_is_gone() {
     let project = after_a_run();
     project.git("rm --quiet prd.json");

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use host::files::Inside;
+use host::files::{self, Inside};
 
 use crate::context::Context;
 use crate::error::Result;
@@ -36,6 +36,8 @@ const CODE: &[&str] = &[
     "py", "rb", "rs", "scala", "sh", "snap", "swift", "ts", "tsx",
 ];
 
+const PROSE: &[&str] = &["md", "markdown", "mdx", "txt", "rst", "adoc"];
+
 /// A larger file in one of the folders is left to git.
 const MAX_FOLDER_FILE: u64 = 1 << 20;
 
@@ -50,10 +52,7 @@ pub(crate) struct FileChange {
 impl FileChange {
     /// Whether keeping both sides of a clash leaves the file usable, as it does not with JSON.
     pub(crate) fn is_prose(&self) -> bool {
-        let extension = Path::new(&self.path).extension().unwrap_or_default();
-        ["md", "markdown", "mdx", "txt", "rst", "adoc"]
-            .iter()
-            .any(|it| extension.eq_ignore_ascii_case(it))
+        is_prose(&self.path)
     }
 
     /// `current` with this edit applied. Applying it twice is the same as applying it once.
@@ -118,14 +117,20 @@ pub(crate) fn is_code(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, extension)| CODE.contains(&extension))
 }
 
+fn is_prose(path: &str) -> bool {
+    let extension = Path::new(path).extension().unwrap_or_default();
+    PROSE.iter().any(|it| extension.eq_ignore_ascii_case(it))
+}
+
 fn add_folder(root: &Path, folder: &str, paths: &mut BTreeSet<String>) {
     for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
         let (Ok(name), Ok(metadata)) = (entry.file_name().into_string(), entry.metadata()) else {
             continue;
         };
+        let is_program = is_code(&name) || (files::is_executable(&metadata) && !is_prose(&name));
         if metadata.is_dir() && !matches!(&*name, ".git" | "node_modules" | "__pycache__") {
             add_folder(root, &format!("{folder}/{name}"), paths);
-        } else if metadata.is_file() && !is_code(&name) && metadata.len() <= MAX_FOLDER_FILE {
+        } else if metadata.is_file() && !is_program && metadata.len() <= MAX_FOLDER_FILE {
             paths.insert(format!("{folder}/{name}"));
         }
     }

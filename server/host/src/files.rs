@@ -35,6 +35,15 @@ pub fn require_writable(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Whether a file is marked as a program. Windows has no such mark.
+pub fn is_executable(metadata: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    let mode = std::os::unix::fs::MetadataExt::mode(metadata);
+    #[cfg(not(unix))]
+    let mode = 0;
+    metadata.is_file() && mode & 0o111 != 0
+}
+
 /// Deletes the drafts that a killed process left in `folder`.
 pub fn remove_drafts(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {

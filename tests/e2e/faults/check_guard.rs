@@ -87,6 +87,18 @@ fn accept_lands_held_work_after_checking_it_on_the_current_tip() {
 }
 
 #[test]
+fn the_proposal_of_held_work_outlasts_accepting_it() {
+    let project = with_tests();
+    project.agent().runs("rm tests/test_math.py").edits("prd.json", "s/exists/may exist/");
+    project.agent().succeeds();
+    project.run("run").exits(1);
+
+    project.run("accept US-001").exits(0);
+
+    project.run("proposal US-001").exits(0).prints("may exist");
+}
+
+#[test]
 fn a_detected_check_cannot_be_taken_away() {
     let project = Project::with_stories(1)
         .file("Makefile", "test:\n\ttest ! -e broken\n")

@@ -171,6 +171,17 @@ fn an_agent_cannot_delete_the_only_copy_of_a_spec() {
 }
 
 #[test]
+fn a_program_among_the_notes_stays_one() {
+    let project = Project::with_stories(1);
+    project.agent().writes_text(".agent/probe", "true").runs("chmod +x .agent/probe").succeeds();
+
+    project.run("run").exits(0);
+
+    assert_contains(&project.git("ls-tree HEAD .agent/probe"), "100755");
+    project.shell("test -x .agent/probe");
+}
+
+#[test]
 fn a_note_that_is_a_link_stays_one() {
     let project = Project::with_stories(1).file("AGENTS.md", "one\n");
     project.shell("ln -s AGENTS.md CLAUDE.md");

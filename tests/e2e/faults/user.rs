@@ -306,6 +306,18 @@ fn a_spec_that_both_sides_changed_is_not_merged_unseen() {
 }
 
 #[test]
+fn a_spec_that_the_user_deletes_meanwhile_stays_deleted() {
+    let project = Project::with_stories(1);
+    project.write("specs/auth.md", "mine\n");
+    project.agent().runs("echo agent >> specs/auth.md");
+
+    during_call(&project, 1, || _ = project.shell("rm specs/auth.md")).exits(0);
+
+    assert!(!project.has_file("specs/auth.md"));
+    assert_eq!(project.git("ls-files specs"), "");
+}
+
+#[test]
 fn a_staged_version_of_a_note_that_is_nowhere_else_is_not_overwritten() {
     let project = Project::with_stories(1).file("AGENTS.md", "committed\n");
     project.shell("echo staged > AGENTS.md; git add AGENTS.md; echo saved > AGENTS.md");

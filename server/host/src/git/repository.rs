@@ -192,13 +192,8 @@ impl Repository {
 
 /// Whether git would run the hook at `path`.
 pub fn is_runnable_hook(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|metadata| {
-        #[cfg(unix)]
-        if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
-            return false;
-        }
-        metadata.is_file()
-    })
+    fs::metadata(path)
+        .is_ok_and(|it| crate::files::is_executable(&it) || (cfg!(windows) && it.is_file()))
 }
 
 fn temporary(content: &[u8]) -> Result<tempfile::NamedTempFile> {

@@ -29,7 +29,10 @@ pub(super) fn sweep(broom: &mut Broom, project: &Project, state: &State) -> Resu
         if attempt.is_some_and(Attempt::is_queued) {
             continue;
         }
-        let worth = attempt.map_or(Worth::Unlanded, |attempt| landings.worth(attempt));
+        // What was rolled back in the checkout may hold the only copy of the user's own edits.
+        let was_in_place = refs.iter().any(|name| name.starts_with(&store.rollback_refs()));
+        let attempt_worth = attempt.filter(|_| !was_in_place).map(|it| landings.worth(it));
+        let worth = attempt_worth.unwrap_or(Worth::Unlanded);
         let ended = attempt.map(|it| system_time(it.ended_at.unwrap_or(it.started_at)));
         let last_used = ended.or_else(|| modified(&folder));
         if !broom.takes(worth, last_used.or_else(|| modified(&store.journal_path()))) {
