@@ -76,7 +76,7 @@ pub fn may_hold_plans(dir: &str) -> bool {
 }
 
 /// Whether the file is named as progress logs are.
-pub fn is_progress_log(path: &str) -> bool {
+pub(crate) fn is_progress_log(path: &str) -> bool {
     let Parts { stem, extension, .. } = Parts::of(path);
     is_listed("txt md", &extension) && has_affix(&stem, "progress")
 }

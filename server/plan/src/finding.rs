@@ -60,6 +60,10 @@ impl Fix {
         Self { title: title.into(), edits, safe: true }
     }
 
+    pub(crate) fn safe_if(safe: bool, title: impl Into<String>, edits: Vec<Edit>) -> Self {
+        Self { title: title.into(), edits, safe }
+    }
+
     pub(crate) fn suggested(title: impl Into<String>, edits: Vec<Edit>) -> Self {
         Self { title: title.into(), edits, safe: false }
     }

@@ -35,6 +35,10 @@ pub(crate) enum FlawKind {
     UnknownStatus {
         word: String,
     },
+    /// A quality gate that may or may not be a command.
+    UnreadCheck {
+        text: String,
+    },
     /// A code fence or comment that is never closed and has stories after it.
     Unclosed {
         hidden: usize,

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Format, Plan, Story, text};
+use crate::{Dependency, Format, Plan, Story, text};
 
 /// Why [`Plan::find`] found no single story.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -150,7 +150,7 @@ pub(crate) fn loose(id: &str) -> String {
     }
 }
 
-/// Points each dependency at the story that it names, and drops what was never meant as one.
+/// Points each dependency at the story that it names, and makes a note of what names none.
 pub(crate) fn resolve_dependencies(plan: &mut Plan) {
     let Plan { stories, positions, format, .. } = plan;
     let dependencies = || stories.iter().flat_map(|story| &story.depends_on);
@@ -178,14 +178,22 @@ pub(crate) fn resolve_dependencies(plan: &mut Plan) {
         {
             dependency.id.clone_from(id);
         }
-        list_names_stories |= *format == Format::Json && positions.contains_key(&dependency.id);
+        list_names_stories |= *format == Format::Json
+            && dependency.tentative
+            && positions.contains_key(&dependency.id);
     }
     for story in stories {
-        story.depends_on.retain(|dependency| {
+        let names_story = |dependency: &Dependency| {
             !dependency.tentative
                 || list_names_stories
                 || positions.contains_key(&dependency.id)
                 || pattern(&dependency.id).is_some_and(|letters| patterns.contains(&letters))
-        });
+        };
+        let others = story.depends_on.extract_if(.., |dependency| !names_story(dependency));
+        let is_nothing = |name: &String| matches!(&*loose(name), "" | "none" | "nothing" | "na");
+        let needs: Vec<String> = others.map(|it| it.id).filter(|name| !is_nothing(name)).collect();
+        if !needs.is_empty() && *format == Format::Markdown {
+            text::push_line(&mut story.notes, &format!("Needs {}", needs.join(", ")));
+        }
     }
 }

@@ -38,4 +38,4 @@ pub type Span = std::ops::Range<usize>;
 pub const MAX_BYTES: usize = 32 * 1024 * 1024;
 
 /// The deepest nesting of JSON that is read.
-pub const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;

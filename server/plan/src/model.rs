@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::flaw::{Flaw, FlawKind};
 use crate::sign::{Habits, Sign, State};
-use crate::{Finding, MAX_BYTES, Span, identity, json, markdown};
+use crate::{Finding, MAX_BYTES, Span, identity, json, markdown, words};
 
 /// The syntax of a plan file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -219,6 +219,15 @@ impl Plan {
     /// How many stories have this mark.
     pub fn count(&self, mark: Mark) -> usize {
         self.stories.iter().filter(|story| story.mark == mark).count()
+    }
+
+    /// Takes one of the plan's quality gates as a check, if it is plainly a command.
+    pub(crate) fn add_check(&mut self, text: String, span: Span) {
+        if words::is_command(&text) {
+            self.checks.push(text);
+        } else if words::may_be_command(&text) {
+            self.flag(span, FlawKind::UnreadCheck { text });
+        }
     }
 
     pub(crate) fn flag(&mut self, span: Span, kind: FlawKind) {

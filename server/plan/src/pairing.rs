@@ -181,7 +181,7 @@ pub(crate) fn plain_title(story: &Story) -> String {
 }
 
 /// The stems of the words that set a story's title apart.
-fn keywords(story: &Story) -> BTreeSet<String> {
+pub(crate) fn keywords(story: &Story) -> BTreeSet<String> {
     const COMMON: &str =
         "a an the to of for in on and with add create implement write make build support";
     const STEM: usize = 5;

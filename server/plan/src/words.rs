@@ -68,7 +68,7 @@ pub(crate) fn leading_state(value: &str) -> Option<(State, usize)> {
     let mut ends: Vec<usize> =
         text::words(value).take(3).map(|word| text::span_of(value, word).end).collect();
     ends.reverse();
-    let by_words = ends.into_iter().find_map(|end| Some((state(&value[start..end])?, end)));
+    let by_words = ends.into_iter().find_map(|end| Some((state(value.get(start..end)?)?, end)));
     by_words.or_else(|| leading_emoji(value))
 }
 
@@ -122,7 +122,9 @@ pub(crate) fn is_command(text: &str) -> bool {
         python python3 pytest uv uvx poetry pixi tox nox ruff mypy pyright black flake8 mvn gradle \
         dotnet swift xcodebuild zig mix bundle rake rspec ruby php composer phpunit dart flutter \
         sh bash zsh pwsh shellcheck test [ ! grep rg diff cmp curl jq git docker cd ls cat env \
-        true false exit echo timeout";
+        true false exit echo timeout turbo nx lerna ng vite vue-tsc svelte-check mocha cypress \
+        oxlint stylelint pdm hatch pipenv pylint isort pre-commit rubocop rails sbt cabal dune lein \
+        meson swiftlint terraform tofu helm buf mise nix bats hadolint actionlint luacheck";
     const PROSE: &str =
         "passes pass succeeds should must returns shows works exits is are the that";
     let is_assignment = |word: &&str| word.contains('=') && word.starts_with(char::is_uppercase);
@@ -134,6 +136,21 @@ pub(crate) fn is_command(text: &str) -> bool {
     let mut unquoted = text.split(['"', '\'']).step_by(2).flat_map(str::split_whitespace);
     (is_script || is_listed(PROGRAMS, program))
         && !unquoted.any(|word| is_listed(PROSE, word.trim_end_matches(['.', ','])))
+}
+
+/// Whether a text that is not plainly a command has options, paths or operators, as one would.
+pub(crate) fn may_be_command(text: &str) -> bool {
+    let is_technical = |word: &str| {
+        (word.starts_with('-') && word.len() > 1)
+            || word.starts_with("./")
+            || is_listed("&& | run", word)
+    };
+    text.starts_with(char::is_lowercase) && text.split_whitespace().skip(1).any(is_technical)
+}
+
+/// Whether a status is the word that some tools use for every story that is not done.
+pub(crate) fn is_active(status: &str) -> bool {
+    Folded::new(status.trim_matches('"')).as_str() == "active"
 }
 
 /// Whether `word` is one of the words of `list`.

@@ -128,7 +128,7 @@ fn a_replacement_keeps_ids_marks_and_history_and_archives_the_old_plan() {
 fn a_replacement_says_what_is_easily_missed() {
     let plan = "# Plan\n\n- [x] Show the cart total\n\n## Quality gates\n\n- `sh lint.sh`\n";
     let project = Project::with_plan("fix_plan.md", plan).file("spec.md", "A shop.\n");
-    project.agent().writes_text("fix_plan.md", "- [ ] Show the cart total in euros\n");
+    project.agent().writes_text("fix_plan.md", "- [x] Show the cart total in euros\n");
 
     let outcome = project.run("plan --regenerate").exits(0);
 

@@ -49,14 +49,14 @@ impl From<&Story> for NewStory {
 /// No edits means that the text is JSON with no place for a story.
 pub fn add_story(text: &str, plan: &Plan, story: &NewStory) -> Vec<Edit> {
     let neighbour = last_in_queue(plan);
-    let model = neighbour.or(plan.stories.last());
+    let example = neighbour.or(plan.stories.last());
     let mut story = story.clone();
     if story.id.as_ref().is_none_or(|id| plan.story(id).is_some()) {
         let first_id =
-            (plan.format == Format::Json && model.is_none()).then(|| "US-001".to_owned());
-        story.id = model.and_then(|model| next_id(plan, model, &HashSet::new())).or(first_id);
+            (plan.format == Format::Json && example.is_none()).then(|| "US-001".to_owned());
+        story.id = example.and_then(|example| next_id(plan, example, &HashSet::new())).or(first_id);
     }
-    if story.priority.is_none() && model.is_some_and(|model| model.priority.is_some()) {
+    if story.priority.is_none() && example.is_some_and(|example| example.priority.is_some()) {
         story.priority = plan
             .stories
             .iter()
@@ -64,7 +64,7 @@ pub fn add_story(text: &str, plan: &Plan, story: &NewStory) -> Vec<Edit> {
             .reduce(f64::max)
             .map(|last| last + 1.0);
     }
-    insert(text, plan, neighbour, &[render::story(text, plan, model, &story)])
+    insert(text, plan, neighbour, &[render::story(text, plan, example, &story)])
 }
 
 /// Removes a story with all that stands under it.
@@ -134,10 +134,10 @@ pub(crate) fn last_in_queue(plan: &Plan) -> Option<&Story> {
     }
 }
 
-/// The next free id in the series of `model`, or of the plan's last id if it has none. It avoids `taken`.
-pub(crate) fn next_id(plan: &Plan, model: &Story, taken: &HashSet<String>) -> Option<String> {
+/// The next free id in the series of `example`, or of the plan's last id if it has none. It avoids `taken`.
+pub(crate) fn next_id(plan: &Plan, example: &Story, taken: &HashSet<String>) -> Option<String> {
     let last =
-        std::iter::once(model).chain(plan.stories.iter().rev()).find_map(Plan::written_id)?;
+        std::iter::once(example).chain(plan.stories.iter().rev()).find_map(Plan::written_id)?;
     let stem = last.trim_end_matches(|c: char| !c.is_ascii_digit());
     let prefix = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     let (prefix, width) =

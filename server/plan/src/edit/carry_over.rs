@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::rename::{replace_id, set_id};
 use super::{Draft, add, mark_done, reopen};
 use crate::markdown::title;
-use crate::pairing::Pairing;
+use crate::pairing::{Pairing, keywords};
 use crate::text::excerpt;
 use crate::{Edit, Format, Mark, Plan, Story};
 
@@ -31,7 +31,12 @@ pub fn carry_over(
     if new.plan.problem().is_some() {
         return CarriedOver { text: new.text, changes: Vec::new() };
     }
-    let pairing = Pairing::by_content(&old, &new.plan);
+    let mut pairing = Pairing::by_content(&old, &new.plan);
+    // "Add a logout page" is much like "Add a login page", and still has to be done.
+    pairing.retain(|before, after| {
+        let (before, after) = (&old.stories[before], &new.plan.stories[after]);
+        before.mark != Mark::Done || after.mark == Mark::Done || keywords(before) == keywords(after)
+    });
     let former = |index: usize| Some(&old.stories[(*pairing.old_of.get(index)?)?]);
     new.edit(|text, plan| {
         let stories = plan.stories.iter().enumerate();

@@ -182,9 +182,7 @@ fn lost_from_json(text: &str, plan: &Plan) -> Vec<String> {
     }
     let mut lost: Vec<String> =
         unread.iter().map(|key| format!("some or all of `{}`", excerpt(key))).collect();
-    let mut comments =
-        text.match_indices('/').filter(|(at, _)| text[at + 1..].starts_with(['/', '*']));
-    if comments.any(|(at, _)| !super::rename::is_in_string(text, at)) {
+    if syntax::outside_strings(text).any(|(_, byte)| byte == b'/') {
         lost.push("comments".to_owned());
     }
     if plan.stories.iter().any(|story| story.section.is_some()) {

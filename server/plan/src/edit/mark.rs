@@ -1,10 +1,11 @@
 //! Sets a story's mark, by changing the signs that it has or adding one like its neighbours'.
 
+use super::wording::{Wording, flag_like};
 use crate::json::keys::Role;
 use crate::json::{syntax, write};
 use crate::markdown::{lines, title};
 use crate::sign::{Sign, SignKind, State};
-use crate::{Edit, Format, Mark, Plan, Shape, Span, Story, text, words};
+use crate::{Edit, Format, Mark, Plan, Shape, Span, Story, text};
 
 /// Marks a story done.
 pub fn mark_done(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
@@ -145,7 +146,7 @@ impl Marker<'_> {
         stale
             .map(|tick| {
                 let word = match self.plan.format {
-                    Format::Markdown => self.word(SignKind::Checkbox, state, ""),
+                    Format::Markdown => self.wording().word(SignKind::Checkbox, state, ""),
                     Format::Json => flag_like(&self.text[tick.span.clone()], state),
                 };
                 Edit::replace(tick.span.clone(), word)
@@ -153,49 +154,17 @@ impl Marker<'_> {
             .collect()
     }
 
+    fn wording(&self) -> Wording<'_> {
+        Wording { text: self.text, plan: self.plan }
+    }
+
     fn reword(&self, sign: &Sign, state: State) -> Edit {
         let old = &self.text[sign.span.clone()];
         let gap = if old.is_empty() && sign.kind == SignKind::Status { " " } else { "" };
-        Edit::replace(sign.span.clone(), gap.to_owned() + &self.word(sign.kind, state, old))
-    }
-
-    /// How this file says `state` with a sign of this kind, in place of `old`.
-    pub(crate) fn word(&self, kind: SignKind, state: State, old: &str) -> String {
-        let habits = &self.plan.habits;
-        let example = |state| habits.example(kind, state).map(|sign| &self.text[sign.span.clone()]);
-        let usual = match state {
-            State::Done => "done",
-            State::Deferred => "deferred",
-            _ => "pending",
-        };
-        // A file whose open stories all say "active" has no other word for open.
-        let known = example(state).filter(|word| !word.is_empty()).or_else(|| {
-            example(State::InProgress)
-                .filter(|word| state == State::Open && word.contains("active"))
-        });
-        match (kind, known) {
-            (SignKind::Flag | SignKind::Hold, _) => flag_like(old, state),
-            (SignKind::Checkbox, _) if state != State::Done => " ".to_owned(),
-            (SignKind::Tag, Some(word)) if is_emoji(word) == is_emoji(old) || old.is_empty() => {
-                word.to_owned()
-            }
-            (SignKind::Checkbox | SignKind::Status, Some(word)) => word.to_owned(),
-            (SignKind::Checkbox, None) => "x".to_owned(),
-            (SignKind::Tag, _) if is_emoji(old) || old.is_empty() => {
-                if state == State::Done { "✅" } else { "⬜" }.to_owned()
-            }
-            (SignKind::Tag, _) => {
-                let is_letter = |c: char| c.is_alphabetic();
-                let word = old.trim_matches(|c| !is_letter(c));
-                let word_at = text::span_of(old, word);
-                [&old[..word_at.start], &words::in_case_of(word, usual), &old[word_at.end..]]
-                    .concat()
-            }
-            (SignKind::Status, None) => match self.plan.format {
-                Format::Json => write::string(&words::in_case_of(old, usual)),
-                Format::Markdown => words::in_case_of(old, usual),
-            },
-        }
+        Edit::replace(
+            sign.span.clone(),
+            gap.to_owned() + &self.wording().word(sign.kind, state, old),
+        )
     }
 
     pub(crate) fn remove(&self, signs: &[&Sign]) -> Vec<Edit> {
@@ -214,7 +183,7 @@ impl Marker<'_> {
     fn add_done_sign(&self) -> Vec<Edit> {
         let (story, habits) = (self.story, &self.plan.habits);
         if self.plan.format == Format::Json {
-            return self.add_members(&self.mark_members(State::Done));
+            return self.add_members(&self.wording().mark_members(State::Done));
         }
         let status = habits.any_example(SignKind::Status).filter(|_| story.shape == Shape::Heading);
         let has_tags = habits.example(SignKind::Tag, State::Done).is_some();
@@ -230,30 +199,18 @@ impl Marker<'_> {
         let label = status.map_or(format!("{eol}**Status:** "), |status| {
             let label =
                 self.text[status.whole.start..status.span.start].trim_end_matches(['*', '`', '_']);
-            format!("{} ", label.trim_end())
+            if label.ends_with(['\n', '\r']) {
+                label.to_owned()
+            } else {
+                format!("{} ", label.trim_end())
+            }
         });
-        let word = self.word(
+        let word = self.wording().word(
             SignKind::Status,
             State::Done,
             status.map_or("", |s| &self.text[s.span.clone()]),
         );
         vec![Edit::insert(story.head.end, label + &word)]
-    }
-
-    /// The members with which this file's stories say `state`. With no example, `passes`.
-    pub(crate) fn mark_members(&self, state: State) -> Vec<(String, String)> {
-        let examples =
-            [SignKind::Flag, SignKind::Status].map(|kind| self.plan.habits.any_example(kind));
-        let mut members: Vec<(String, String)> = (examples.into_iter().flatten())
-            .map(|sign| {
-                let key = syntax::value_at(self.text, &sign.whole).text().unwrap_or_default();
-                (key, self.word(sign.kind, state, &self.text[sign.span.clone()]))
-            })
-            .collect();
-        if members.is_empty() {
-            members.push(("passes".to_owned(), flag_like("", state)));
-        }
-        members
     }
 
     fn add_members(&self, members: &[(String, String)]) -> Vec<Edit> {
@@ -265,7 +222,7 @@ impl Marker<'_> {
 
     /// Puts a tag where the file has its tags. With none, before a bullet's text or after a heading's.
     fn add_tag(&self, state: State) -> Edit {
-        let word = self.word(SignKind::Tag, state, "");
+        let word = self.wording().word(SignKind::Tag, state, "");
         let example = self.plan.habits.example(SignKind::Tag, state);
         let leads = example
             .map_or(self.story.shape == Shape::Bullet, |tag| tag.whole.start == tag.span.start);
@@ -296,24 +253,4 @@ impl Marker<'_> {
         let line = lines::classify(&self.text[self.story.head.clone()]);
         text::span_of(self.text, title::without_comment(line.content)).end
     }
-}
-
-fn is_emoji(word: &str) -> bool {
-    words::leading_emoji(word).is_some()
-}
-
-/// A JSON value that says `state` the way that `old` says something else.
-fn flag_like(old: &str, state: State) -> String {
-    let inner = old.trim_matches('"');
-    let (yes, no) = match inner.to_ascii_lowercase().as_str() {
-        "0" | "1" => ("1", "0"),
-        "yes" | "no" => ("yes", "no"),
-        "true" | "false" => ("true", "false"),
-        word if words::state(word).is_some_and(|says| says == State::Done || says.is_open()) => {
-            ("done", "pending")
-        }
-        _ => return (state == State::Done).to_string(),
-    };
-    let word = words::in_case_of(inner, if state == State::Done { yes } else { no });
-    if inner.len() < old.len() { write::string(&word) } else { word }
 }

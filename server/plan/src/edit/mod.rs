@@ -12,6 +12,7 @@ pub(crate) mod order;
 pub(crate) mod rename;
 pub(crate) mod render;
 mod split;
+mod wording;
 
 pub use add::{NewStory, add_story, remove_story};
 pub use carry_over::{CarriedOver, carry_over};

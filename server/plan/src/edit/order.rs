@@ -16,7 +16,8 @@ pub fn do_next(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
             plan.stories.get(index).map(|story| step(text, plan, story)).unwrap_or_default()
         });
     }
-    difference(text, &draft.text)
+    let is_whole = draft.plan.stories.len() == plan.stories.len();
+    if is_whole { difference(text, &draft.text) } else { Vec::new() }
 }
 
 /// The open story that would be picked ahead of `story`, or instead of it.
@@ -28,12 +29,15 @@ fn rival<'p>(plan: &'p Plan, story: &Story) -> Option<&'p Story> {
 }
 
 fn take_best_priority(text: &str, plan: &Plan, story: &Story) -> Vec<Edit> {
-    let Some((rival, best)) = rival(plan, story).and_then(|rival| Some((rival, rival.priority?)))
-    else {
-        return Vec::new();
+    let Some(rival) = rival(plan, story) else { return Vec::new() };
+    let best = match rival.priority {
+        // A tie is enough where the story comes first, or where there is no word for anything better.
+        Some(best) if story.span.start < rival.span.start => best,
+        Some(best) => best - 1.0,
+        // Moved among stories of another shape, it would become a part of one, or one of it.
+        None if rival.shape != story.shape => 1.0,
+        None => return Vec::new(),
     };
-    // A tie is enough where the story comes first, or where there is no word for anything better.
-    let best = if story.span.start < rival.span.start { best } else { best - 1.0 };
     let value = render::priority(text, plan, best);
     match (&story.priority_span, plan.format) {
         (Some(span), _) => vec![Edit::replace(span.clone(), value)],

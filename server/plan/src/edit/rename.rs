@@ -88,8 +88,9 @@ pub(crate) fn replace_id(text: &str, format: Format, span: Span, id: &str) -> Ed
     }
 }
 
-/// No JSON string spans lines, so the quotes on the line so far tell.
-pub(crate) fn is_in_string(text: &str, offset: usize) -> bool {
-    let line = &text[text::start_of_line(text, offset)..offset];
-    line.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1
+/// No JSON string spans lines, so the quotes on its own line tell.
+fn is_in_string(text: &str, offset: usize) -> bool {
+    let start = text::start_of_line(text, offset);
+    let mut outside = crate::json::syntax::outside_strings(&text[start..]);
+    outside.find(|(at, _)| start + at >= offset).is_none_or(|(at, _)| start + at != offset)
 }

@@ -1,7 +1,7 @@
-//! Writes a new story the way that a model story of the same plan is written.
+//! Writes a new story the way that another story of the same plan is written.
 
 use super::NewStory;
-use super::mark::Marker;
+use super::wording::Wording;
 use crate::json::keys::Role;
 use crate::json::{syntax, write};
 use crate::markdown::body;
@@ -9,16 +9,16 @@ use crate::markdown::lines::{self, Kind};
 use crate::sign::{SignKind, State};
 use crate::{Format, Plan, Shape, Story, identity, text};
 
-/// The text of an open story, to stand where `model` stands.
-pub(crate) fn story(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> String {
+/// The text of an open story, to stand where `example` stands.
+pub(crate) fn story(text: &str, plan: &Plan, example: Option<&Story>, new: &NewStory) -> String {
     match plan.format {
-        Format::Json => json(text, plan, model, new),
-        Format::Markdown => markdown(text, plan, model, new),
+        Format::Json => json(text, plan, example, new),
+        Format::Markdown => markdown(text, plan, example, new),
     }
 }
 
-fn json(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> String {
-    let object = model.map(|model| syntax::value_at(text, &model.head));
+fn json(text: &str, plan: &Plan, example: Option<&Story>, new: &NewStory) -> String {
+    let object = example.map(|example| syntax::value_at(text, &example.head));
     let known = |roles: &[Role]| {
         roles.iter().find_map(|role| write::member_with_role(object.as_ref()?, *role))
     };
@@ -31,7 +31,7 @@ fn json(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> Strin
         let texts: Vec<String> = texts.iter().map(|text| write::string(text)).collect();
         write::array(&texts, &space, unit)
     };
-    let is_in_map = model.is_some_and(|model| model.span != model.head);
+    let is_in_map = example.is_some_and(|example| example.span != example.head);
     let has_title = object.is_none() || known(&[Role::Title, Role::Name]).is_some();
 
     let mut members: Vec<(String, String)> = Vec::new();
@@ -43,7 +43,7 @@ fn json(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> Strin
     add(
         &[Role::Id],
         "id",
-        new.id.as_ref().filter(|_| !is_in_map).map(|id| json_id(text, model, id)),
+        new.id.as_ref().filter(|_| !is_in_map).map(|id| json_id(text, example, id)),
     );
     if has_title || !new.description.is_empty() {
         add(&[Role::Title, Role::Name], "title", Some(write::string(&new.title)));
@@ -55,7 +55,7 @@ fn json(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> Strin
         !new.criteria.is_empty() || object.is_none() || known(&[Role::Criteria]).is_some();
     add(&[Role::Criteria], "acceptanceCriteria", lists_criteria.then(|| strings(&new.criteria)));
     add(&[Role::Verify], "verify", (!new.verify.is_empty()).then(|| strings(&new.verify)));
-    let ids: Vec<String> = new.depends_on.iter().map(|id| json_id(text, model, id)).collect();
+    let ids: Vec<String> = new.depends_on.iter().map(|id| json_id(text, example, id)).collect();
     add(
         &[Role::DependsOn, Role::Dependencies],
         "dependsOn",
@@ -68,8 +68,7 @@ fn json(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> Strin
     );
     add(&[Role::Agent], "agent", new.agent.as_deref().map(write::string));
     add(&[Role::Model], "model", new.model.as_deref().map(write::string));
-    let blank = Story::default();
-    members.extend(Marker { text, plan, story: &blank }.mark_members(State::Open));
+    members.extend(Wording { text, plan }.mark_members(State::Open));
     let notes_key =
         known(&[Role::Notes]).filter(|member| member.key().eq_ignore_ascii_case("notes"));
     if notes_key.is_some() || !new.notes.is_empty() {
@@ -97,9 +96,9 @@ fn json(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> Strin
     format!("{}{{{open}{members}{close}}}", key.unwrap_or_default())
 }
 
-/// An id as a JSON value: a number where the model's id is one.
-pub(crate) fn json_id(text: &str, model: Option<&Story>, id: &str) -> String {
-    let span = model.and_then(|model| model.id_span.as_ref());
+/// An id as a JSON value: a number where the example's id is one.
+pub(crate) fn json_id(text: &str, example: Option<&Story>, id: &str) -> String {
+    let span = example.and_then(|example| example.id_span.as_ref());
     let is_number = span.is_some_and(|span| !text[..span.start].ends_with(['"', '\'']));
     if is_number && id.parse::<serde_json::Number>().is_ok() && id.trim() == id {
         id.to_owned()
@@ -122,19 +121,17 @@ pub(crate) fn priority(text: &str, plan: &Plan, priority: f64) -> String {
     nearest.map_or(priority.to_string(), |(_, word)| word.to_owned())
 }
 
-fn markdown(text: &str, plan: &Plan, model: Option<&Story>, new: &NewStory) -> String {
-    let head = head_line(text, model, new);
-    let layout = Layout::of(text, model);
+fn markdown(text: &str, plan: &Plan, example: Option<&Story>, new: &NewStory) -> String {
+    let head = head_line(text, example, new);
+    let layout = Layout::of(text, example);
     let mut lines = Vec::new();
     if layout.is_heading
-        && model.is_some_and(|model| model.sign(SignKind::Status).is_some())
+        && example.is_some_and(|example| example.sign(SignKind::Status).is_some())
         && !plan.habits.omits_when_open(SignKind::Status)
     {
-        let blank = Story::default();
-        lines.push(layout.field(
-            "Status",
-            &Marker { text, plan, story: &blank }.word(SignKind::Status, State::Open, ""),
-        ));
+        lines.push(
+            layout.field("Status", &Wording { text, plan }.word(SignKind::Status, State::Open, "")),
+        );
     }
     lines.extend(
         new.priority
@@ -183,8 +180,8 @@ pub(crate) fn code_span(command: &str) -> String {
     format!("{ticks}{pad}{command}{pad}{ticks}")
 }
 
-fn head_line(text: &str, model: Option<&Story>, new: &NewStory) -> String {
-    let line = model.map(|model| lines::classify(&text[model.head.clone()]));
+fn head_line(text: &str, example: Option<&Story>, new: &NewStory) -> String {
+    let line = example.map(|example| lines::classify(&text[example.head.clone()]));
     let marker = match &line {
         Some(line) => {
             let end =
@@ -198,11 +195,11 @@ fn head_line(text: &str, model: Option<&Story>, new: &NewStory) -> String {
     };
     let title = one_line(&new.title);
     let Some(id) = new.id.as_deref().map(one_line) else { return marker + &title };
-    let around_id = model.and_then(|model| {
-        let id = model.id_span.as_ref()?;
-        let before = &text[model.head.start..id.start];
+    let around_id = example.and_then(|example| {
+        let id = example.id_span.as_ref()?;
+        let before = &text[example.head.start..id.start];
         let before = &before[before.trim_end_matches(['*', '[', '`', '#']).len()..];
-        Some((before, text.get(id.end..model.title_span.start)?))
+        Some((before, text.get(id.end..example.title_span.start)?))
     });
     let (before, after) = around_id.unwrap_or(("", ": "));
     let close = if [before, after].concat().matches("**").count() % 2 == 1 { "**" } else { "" };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Attempt, is_newly_done};
+use super::{Revision, is_newly_done};
 use crate::edit::mark::Marker;
 use crate::edit::order::reindented;
 use crate::edit::rename::{replace_id, set_id};
@@ -14,13 +14,13 @@ use crate::sign::State;
 use crate::{Edit, Format, Mark, Plan, Shape, Span, Story, query, text};
 
 /// `target` with whatever it lacks of the additions in `unmarked`.
-pub(super) fn land(attempt: &Attempt, unmarked: &Draft, mut target: Draft) -> Draft {
+pub(super) fn land(revision: &Revision, unmarked: &Draft, mut target: Draft) -> Draft {
     let steps = [notes, ticks, prose_notes];
     for step in steps {
-        let edits = step(attempt, unmarked, &target);
+        let edits = step(revision, unmarked, &target);
         keep_if_harmless(&mut target, &edits);
     }
-    add_stories(attempt, unmarked, &mut target);
+    add_stories(revision, unmarked, &mut target);
     target
 }
 
@@ -42,9 +42,9 @@ fn keep_if_harmless(target: &mut Draft, edits: &[Edit]) -> bool {
     is_harmless
 }
 
-fn notes(attempt: &Attempt, unmarked: &Draft, target: &Draft) -> Vec<Edit> {
-    let in_target = attempt.pair_with(&target.plan).new_of;
-    let edits = attempt.kept(&unmarked.plan).filter_map(|(index, before, after)| {
+fn notes(revision: &Revision, unmarked: &Draft, target: &Draft) -> Vec<Edit> {
+    let in_target = revision.pair_with(&target.plan).new_of;
+    let edits = revision.kept(&unmarked.plan).filter_map(|(index, before, after)| {
         let story = &target.plan.stories[in_target[index]?];
         let is_there =
             |note: &str| story.notes.contains(note) || target.source(story).contains(note);
@@ -85,12 +85,12 @@ pub(super) fn remarks<'s>(before: &'s Story, after: &'s Story) -> Option<Vec<&'s
 }
 
 /// Where ticking every step would itself mark the story done, none lands: marking is not ours.
-fn ticks(attempt: &Attempt, _: &Draft, target: &Draft) -> Vec<Edit> {
-    let claimed = attempt.kept(&attempt.agents.plan).find(|(index, before, after)| {
-        Some(*index) == attempt.in_hand && is_newly_done(before, after)
+fn ticks(revision: &Revision, _: &Draft, target: &Draft) -> Vec<Edit> {
+    let claimed = revision.kept(&revision.agents.plan).find(|(index, before, after)| {
+        Some(*index) == revision.in_hand && is_newly_done(before, after)
     });
     let Some((index, _, after)) = claimed else { return Vec::new() };
-    let Some(index) = attempt.pair_with(&target.plan).new_of[index] else {
+    let Some(index) = revision.pair_with(&target.plan).new_of[index] else {
         return Vec::new();
     };
     let story = &target.plan.stories[index];
@@ -103,13 +103,14 @@ fn ticks(attempt: &Attempt, _: &Draft, target: &Draft) -> Vec<Edit> {
 }
 
 /// The lines that were added to a Markdown section such as "Notes" or "Learnings".
-fn prose_notes(attempt: &Attempt, unmarked: &Draft, target: &Draft) -> Vec<Edit> {
+fn prose_notes(revision: &Revision, unmarked: &Draft, target: &Draft) -> Vec<Edit> {
     if target.plan.format == Format::Json {
         return Vec::new();
     }
     let known: HashSet<&str> =
-        attempt.given.text.lines().chain(target.text.lines()).map(str::trim).collect();
-    let old_sections: HashMap<&str, Vec<&str>> = note_sections(attempt.given).into_iter().collect();
+        revision.given.text.lines().chain(target.text.lines()).map(str::trim).collect();
+    let old_sections: HashMap<&str, Vec<&str>> =
+        note_sections(revision.given).into_iter().collect();
     let sections: HashMap<&str, Vec<&str>> = note_sections(target).into_iter().collect();
     let eol = text::line_end(&target.text);
     let edits = note_sections(unmarked).into_iter().filter_map(|(heading, lines)| {
@@ -161,9 +162,12 @@ fn note_sections(draft: &Draft) -> Vec<(&str, Vec<&str>)> {
         .collect()
 }
 
-pub(super) fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draft) {
-    let mut titles: HashSet<String> = target.plan.stories.iter().map(plain_title).collect();
-    let new: Vec<usize> = attempt
+pub(super) fn add_stories(revision: &Revision, unmarked: &Draft, target: &mut Draft) {
+    if revision.pairing.added().next().is_none() {
+        return;
+    }
+    let mut titles = revision.taken_titles(&target.plan);
+    let new: Vec<usize> = revision
         .pairing
         .added()
         .filter(|&index| titles.insert(plain_title(&unmarked.plan.stories[index])))
@@ -172,7 +176,7 @@ pub(super) fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draf
         return;
     }
     let source = with_free_ids(unmarked, &new, &target.plan);
-    let in_target = attempt.pair_with(&target.plan).new_of;
+    let in_target = revision.pair_with(&target.plan).new_of;
     let mut by_neighbour: BTreeMap<Option<usize>, Vec<String>> = BTreeMap::new();
     let mut deferred = HashSet::new();
     for (index, story) in
@@ -180,19 +184,19 @@ pub(super) fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draf
     {
         // It follows the story that it followed in the agent's copy, unless a heading came between.
         let previous =
-            (0..index).rev().find_map(|earlier| in_target[attempt.pairing.old_of[earlier]?]);
+            (0..index).rev().find_map(|earlier| in_target[revision.pairing.old_of[earlier]?]);
         let is_beside = |other: &usize| {
             let other = &target.plan.stories[*other];
             other.section == story.section && other.section_state != State::Done
         };
         let last = || target.plan.position(&add::last_in_queue(&target.plan)?.id);
         let neighbour = previous.filter(is_beside).or_else(last);
-        let model =
+        let example =
             neighbour.map(|index| &target.plan.stories[index]).or(target.plan.stories.last());
         by_neighbour
             .entry(neighbour)
             .or_default()
-            .push(written_beside(&source, story, target, model));
+            .push(written_beside(&source, story, target, example));
         deferred.extend((story.mark == Mark::Deferred).then(|| plain_title(story)));
     }
     let edits = by_neighbour.iter().flat_map(|(neighbour, stories)| {
@@ -213,19 +217,24 @@ pub(super) fn add_stories(attempt: &Attempt, unmarked: &Draft, target: &mut Draf
 }
 
 /// The agent's own text where it fits, since that keeps the keys and lines that mean nothing here.
-fn written_beside(source: &Draft, story: &Story, target: &Draft, model: Option<&Story>) -> String {
+fn written_beside(
+    source: &Draft,
+    story: &Story,
+    target: &Draft,
+    example: Option<&Story>,
+) -> String {
     let form = |text: &str, story: &Story| {
         let level = lines::classify(&text[story.head.clone()]).level();
         (story.shape, level, story.span == story.head || story.shape != Shape::Object)
     };
-    match model {
-        Some(model)
-            if form(&source.text, story) == form(&target.text, model)
+    match example {
+        Some(example)
+            if form(&source.text, story) == form(&target.text, example)
                 && story.section_state != State::Done =>
         {
-            reindented(&source.text, story, &target.text, model)
+            reindented(&source.text, story, &target.text, example)
         }
-        _ => render::story(&target.text, &target.plan, model, &NewStory::from(story)),
+        _ => render::story(&target.text, &target.plan, example, &NewStory::from(story)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Merges all of an agent's edits to a JSON plan, other than new stories, into the user's text.
 
-use super::Attempt;
+use super::Revision;
 use super::proposal::is_same_text;
 use crate::edit::order::reindented;
 use crate::edit::{Draft, add};
@@ -11,12 +11,12 @@ use crate::{Edit, Format, Story, apply};
 
 /// A story that both changed stays as the user has it.
 pub(super) fn merge(
-    attempt: &Attempt,
+    revision: &Revision,
     agents: &Draft,
     users: &Draft,
     in_users: &Pairing,
 ) -> String {
-    let given = attempt.given;
+    let given = revision.given;
     let is_as_given = |index: usize, draft: &Draft, story: &Story| {
         let before = &given.plan.stories[index];
         before.id == story.id
@@ -29,7 +29,7 @@ pub(super) fn merge(
     let mut removed = Vec::new();
     let mut kept = Vec::new();
     for (index, story) in in_users.pairs().map(|(index, user)| (index, &users.plan.stories[user])) {
-        match attempt.pairing.new_of[index] {
+        match revision.pairing.new_of[index] {
             None if is_as_given(index, users, story) => removed.push(story),
             None => {}
             Some(place) => {

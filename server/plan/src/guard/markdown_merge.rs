@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Attempt;
+use super::Revision;
 use crate::edit::Draft;
 use crate::markdown::lines::{self, Kind};
 use crate::pairing::{Pairing, plain_title};
@@ -41,16 +41,16 @@ struct Version<'t> {
 
 /// A piece that both changed stays as the user has it.
 pub(super) fn merge(
-    attempt: &Attempt,
+    revision: &Revision,
     agents: &Draft,
     users: &Draft,
     in_users: &Pairing,
 ) -> String {
-    if users.text == attempt.given.text {
+    if users.text == revision.given.text {
         return agents.text.clone();
     }
-    let base = Version::of(attempt.given, Some);
-    let theirs = Version::of(agents, |index| attempt.pairing.old_of[index]);
+    let base = Version::of(revision.given, Some);
+    let theirs = Version::of(agents, |index| revision.pairing.old_of[index]);
     let ours = Version::of(users, |index| in_users.old_of[index]);
 
     let is_edited = |piece: &Piece| base.get(&piece.key).is_none_or(|old| old.text != piece.text);

@@ -86,7 +86,7 @@ pub fn merge(
     };
     let (given, agents, users) =
         (Draft::new(given, format), Draft::new(agents, format), Draft::new(users, format));
-    let attempt = Attempt::new(&given, &agents, in_hand.and_then(|id| given.plan.position(id)));
+    let revision = Revision::new(&given, &agents, in_hand.and_then(|id| given.plan.position(id)));
     let mut merged = Merged::default();
     let mut landed = None;
     if agents.text != given.text {
@@ -97,11 +97,11 @@ pub fn merge(
                 "all of its edits, since your copy cannot be read: {}",
                 problem.message
             )),
-            None => landed = Some(attempt.land(&users, owner, &mut merged)),
+            None => landed = Some(revision.land(&users, owner, &mut merged)),
         }
     }
     let result = landed.unwrap_or(users);
-    let index = attempt.in_hand.and_then(|index| attempt.pair_with(&result.plan).new_of[index]);
+    let index = revision.in_hand.and_then(|index| revision.pair_with(&result.plan).new_of[index]);
     merged.in_hand = index.map(|index| result.plan.stories[index].id.clone());
     merged.text = result.text;
     merged
@@ -120,14 +120,18 @@ fn damage(given: &Plan, agents: &Plan, owner: Owner) -> Option<String> {
         return Some(format!("`{}` is given twice", text::excerpt(&key)));
     };
     let pruned_its_last_story = owner == Owner::Agent
-        && problem.code == "no-stories"
+        && agents
+            .flaws
+            .iter()
+            .filter(|it| it.is_fatal())
+            .all(|it| matches!(it.kind, FlawKind::NoStories { .. }))
         && agents.name.is_some()
         && given.count(Mark::Open) == 1;
     (!pruned_its_last_story).then_some(problem.message)
 }
 
 /// What an agent made of the plan that it was given.
-struct Attempt<'a> {
+struct Revision<'a> {
     given: &'a Draft,
     /// The agent's copy as it left it.
     agents: &'a Draft,
@@ -137,7 +141,7 @@ struct Attempt<'a> {
     in_hand: Option<usize>,
 }
 
-impl<'a> Attempt<'a> {
+impl<'a> Revision<'a> {
     fn new(given: &'a Draft, agents: &'a Draft, in_hand: Option<usize>) -> Self {
         Self { given, agents, pairing: Pairing::between(&given.plan, &agents.plan), in_hand }
     }
@@ -156,6 +160,17 @@ impl<'a> Attempt<'a> {
             before.title == after.title || !added.contains(&plain_title(after))
         });
         pairing
+    }
+
+    /// The titles under which `plan` already has what the agent may add. A done story with an id of
+    /// its own takes none, since its work can come up again.
+    fn taken_titles(&self, plan: &Plan) -> HashSet<String> {
+        let in_given = self.pair_with(plan).old_of;
+        let is_past = |(story, given): &(&Story, Option<usize>)| {
+            story.mark == Mark::Done && story.id_span.is_some() && given.is_some()
+        };
+        let stories = plan.stories.iter().zip(in_given).filter(|it| !is_past(it));
+        stories.map(|(story, _)| plain_title(story)).collect()
     }
 
     /// Returns the text that lands, and reports the rest in `merged`.

@@ -1,29 +1,27 @@
 //! Words the agent's edits that did not land.
 
-use std::collections::HashSet;
-
-use super::{Attempt, additions, is_newly_done};
+use super::{Revision, additions, is_newly_done};
 use crate::edit::Draft;
 use crate::pairing::{Pairing, plain_title};
 use crate::text::excerpt;
 use crate::{Format, Mark, Plan, Story};
 
 /// One line for each edit of the agent's that `landed` lacks. `in_landed` pairs it with the given plan.
-pub(super) fn lines(attempt: &Attempt, landed: &Plan, in_landed: &Pairing) -> Vec<String> {
-    let (given, agents) = (&attempt.given.plan, &attempt.agents.plan);
+pub(super) fn lines(revision: &Revision, landed: &Plan, in_landed: &Pairing) -> Vec<String> {
+    let (given, agents) = (&revision.given.plan, &revision.agents.plan);
     let mut lines = Vec::new();
     for (index, landed_index) in in_landed.pairs() {
         let (before, now) = (&given.stories[index], &landed.stories[landed_index]);
-        let is_in_hand = attempt.in_hand == Some(index);
-        match attempt.pairing.new_of[index].map(|new| &agents.stories[new]) {
+        let is_in_hand = revision.in_hand == Some(index);
+        match revision.pairing.new_of[index].map(|new| &agents.stories[new]) {
             Some(after) => lines.extend(story_edits([before, after, now], is_in_hand)),
             None => {
                 lines.push(format!("removed {}: {}", excerpt(&before.id), excerpt(&before.title)))
             }
         }
     }
-    let titles: HashSet<String> = landed.stories.iter().map(plain_title).collect();
-    let unplaced = attempt
+    let titles = revision.taken_titles(landed);
+    let unplaced = revision
         .pairing
         .added()
         .map(|index| &agents.stories[index])
@@ -31,7 +29,7 @@ pub(super) fn lines(attempt: &Attempt, landed: &Plan, in_landed: &Pairing) -> Ve
     lines.extend(unplaced.map(|story| {
         format!("added a story that does not fit the plan: {}", excerpt(&story.title))
     }));
-    if attempt.pairing.is_reordered() && !in_landed.is_reordered() {
+    if revision.pairing.is_reordered() && !in_landed.is_reordered() {
         lines.push("reordered the stories".to_owned());
     }
     if given.checks != agents.checks && landed.checks != agents.checks {

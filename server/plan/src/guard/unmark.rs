@@ -1,6 +1,6 @@
 //! Takes the claims out of the agent's copy, so that its other edits can be judged alone.
 
-use super::{Attempt, Owner, is_newly_done};
+use super::{Owner, Revision, is_newly_done};
 use crate::edit::mark::Marker;
 use crate::edit::{Draft, reopen, reopen_with_steps};
 use crate::sign::{Sign, SignKind, State};
@@ -8,16 +8,16 @@ use crate::{Edit, Mark, Story};
 
 /// The agent's copy with no story done that was not done before, and the same stories in the same
 /// order. `None` if it cannot be made so.
-pub(super) fn without_claims(attempt: &Attempt, owner: Owner) -> Option<Draft> {
-    let given = attempt.given;
-    let before = |index: usize| Some(&given.plan.stories[(*attempt.pairing.old_of.get(index)?)?]);
+pub(super) fn without_claims(revision: &Revision, owner: Owner) -> Option<Draft> {
+    let given = revision.given;
+    let before = |index: usize| Some(&given.plan.stories[(*revision.pairing.old_of.get(index)?)?]);
     let is_claimed = |index: usize, story: &Story| match before(index) {
         Some(before) => is_newly_done(before, story),
         None => story.mark == Mark::Done || story.has_done_sign(),
     };
-    let mut copy = attempt.agents.clone();
+    let mut copy = revision.agents.clone();
     copy.edit(|text, plan| {
-        let restored = attempt.kept(plan).flat_map(|(_, before, after)| {
+        let restored = revision.kept(plan).flat_map(|(_, before, after)| {
             let is_claimed = is_newly_done(before, after);
             let is_progress = before.mark == after.mark && owner == Owner::User;
             let signs = (is_claimed || is_progress)
@@ -37,7 +37,7 @@ pub(super) fn without_claims(attempt: &Attempt, owner: Owner) -> Option<Draft> {
         });
         edits.collect()
     });
-    let is_clean = copy.plan.stories.len() == attempt.agents.plan.stories.len()
+    let is_clean = copy.plan.stories.len() == revision.agents.plan.stories.len()
         && copy.plan.problem().is_none()
         && !copy.plan.stories.iter().enumerate().any(|(index, story)| is_claimed(index, story));
     is_clean.then_some(copy)

@@ -140,7 +140,7 @@ fn read_header(object: &Value, plan: &mut Plan) {
                 let kind = FlawKind::WrongType { what: format!("`{key}`"), expected: "a string" };
                 plan.flag(value.span(), kind);
             }
-            Some(TopRole::Checks) => collect_commands(value, &mut plan.checks),
+            Some(TopRole::Checks) => read_checks(value, plan),
             None => {
                 let is_present = |name: &&str| object.members().iter().any(|m| m.key() == *name);
                 let meant = keys::meant(&key, keys::TOP_KEYS).filter(|name| !is_present(name));
@@ -152,14 +152,14 @@ fn read_header(object: &Value, plan: &mut Plan) {
     }
 }
 
-/// The strings in `value`, at any depth, that are plainly commands.
-fn collect_commands(value: &Value, commands: &mut Vec<String>) {
-    if matches!(value.kind, Kind::String) {
-        // A lone word such as "test" is the name of a check, unless it is a tool's own.
-        let is_name = |text: &str| words::is_listed("test true false go task env diff", text);
-        commands.extend(value.text().filter(|text| words::is_command(text) && !is_name(text)));
+/// Reads the strings in `value`, at any depth.
+fn read_checks(value: &Value, plan: &mut Plan) {
+    // A lone word such as "test" is the name of a check, unless it is a tool's own.
+    let is_name = |text: &str| words::is_listed("test true false go task env diff", text);
+    if let (Kind::String, Some(text)) = (&value.kind, value.text().filter(|text| !is_name(text))) {
+        plan.add_check(text, value.inner_span());
     }
     for (_, entry) in value.entries() {
-        collect_commands(entry, commands);
+        read_checks(entry, plan);
     }
 }

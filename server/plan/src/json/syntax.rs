@@ -30,6 +30,17 @@ pub(crate) fn value_at<'a>(text: &'a str, span: &Span) -> Value<'a> {
     Parser::new(&text[..span.end], span.start).value()
 }
 
+/// The bytes that are no part of a string, with their offsets.
+pub(crate) fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (mut in_string, mut is_escaped) = (false, false);
+    text.bytes().enumerate().filter(move |&(_, byte)| {
+        let is_quote = byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        in_string ^= is_quote;
+        !in_string && !is_quote
+    })
+}
+
 /// The offset of the first byte from `at` on that is neither white space nor a comment.
 pub(crate) fn skip_trivia(text: &str, at: usize) -> usize {
     let mut parser = Parser::new(text, at);
@@ -212,8 +223,7 @@ impl<'a> Parser<'a> {
         if quote == b'\'' {
             let inner = self.text[start + 1..at].replace("\\'", "'");
             let edit = Edit::replace(start..self.end, write::string(&inner));
-            let fix =
-                Fix { safe: !inner.contains('\\'), ..Fix::safe("Use double quotes", vec![edit]) };
+            let fix = Fix::safe_if(!inner.contains('\\'), "Use double quotes", vec![edit]);
             self.error(start..self.end, "JSON strings need double quotes", Some(fix));
         }
     }
@@ -271,9 +281,10 @@ impl<'a> Parser<'a> {
                 Some(byte) if self.belongs_to_outer_container(byte) => break false,
                 Some(byte @ (b',' | b':' | b'}' | b']')) => {
                     let span = self.at..self.at + 1;
-                    let fix = Fix::safe("Remove it", vec![Edit::delete(span.clone())]);
+                    let fix =
+                        Fix::safe_if(byte == b',', "Remove it", vec![Edit::delete(span.clone())]);
                     let message = format!("unexpected `{}`", char::from(byte));
-                    self.error(span, message, Some(Fix { safe: byte == b',', ..fix }));
+                    self.error(span, message, Some(fix));
                     self.advance_to(self.at + 1);
                 }
                 Some(_) => {
@@ -311,7 +322,7 @@ impl<'a> Parser<'a> {
     /// On one line, a stray quote in a string is the likelier cause, so a comma is only a guess.
     fn flag_missing_comma(&mut self) {
         let safe = self.errors == 0 && self.text[self.end..self.at].contains(['\n', '\r']);
-        let fix = Fix { safe, ..Fix::safe("Insert a comma", vec![Edit::insert(self.end, ",")]) };
+        let fix = Fix::safe_if(safe, "Insert a comma", vec![Edit::insert(self.end, ",")]);
         self.error(self.last_char(), "expected a comma after this", Some(fix));
     }
 

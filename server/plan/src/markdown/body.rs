@@ -1,7 +1,7 @@
 //! Reads the lines under a story's title: labelled fields, criteria and description.
 
 use super::lines::{Kind, Line};
-use super::title;
+use super::{commands, title};
 use crate::sign::{Sign, SignKind, State};
 use crate::text::{self, push_line, span_of};
 use crate::words::{self, Folded};
@@ -65,34 +65,6 @@ pub(crate) fn field<'a>(line: &Line<'a>) -> Option<(Field, &'a str)> {
     Some((Field::named(name)?, value))
 }
 
-/// The commands of a value that holds nothing but code spans, or is plainly a command itself.
-pub(crate) fn commands(value: &str) -> Option<Vec<&str>> {
-    const FILLER: &str = "and then passes pass succeeds must should";
-    let mut commands = Vec::new();
-    let mut rest = value;
-    while let Some((before, code, after)) = code_span(rest) {
-        if text::words(before).any(|word| !words::is_listed(FILLER, word)) {
-            return None;
-        }
-        commands.push(code);
-        rest = after;
-    }
-    if commands.is_empty() {
-        return words::is_command(value).then(|| vec![value]);
-    }
-    // A remark may follow, in brackets or after a dash.
-    let rest = rest.split(['(', '—', '–', '-']).next().unwrap_or_default();
-    text::words(rest).all(|word| words::is_listed(FILLER, word)).then_some(commands)
-}
-
-/// The text before, inside and after the first code span.
-pub(crate) fn code_span(text: &str) -> Option<(&str, &str, &str)> {
-    let (before, opened) = text.split_at(text.find('`')?);
-    let inside = opened.trim_start_matches('`');
-    let (code, after) = inside.split_once(&opened[..opened.len() - inside.len()])?;
-    Some((before, code.trim(), after)).filter(|_| !code.trim().is_empty())
-}
-
 /// Adds the stories that a list such as `US-1, US-2 and #3` names. It may hold prose too.
 pub(super) fn read_dependencies(source: &str, list: &str, story: &mut Story) {
     for part in list.split([',', ';', '&']).flat_map(|part| part.split(" and ")) {
@@ -112,6 +84,8 @@ pub(super) fn read(source: &str, lines: &[Line], story: &mut Story) {
     // A label with nothing after it takes in the lines that follow.
     let mut block: Option<(Field, &Line)> = None;
     let mut continues_criterion = false;
+    // The line that has been read as the value of the label above it.
+    let mut value_line = None;
     let first = lines.iter().position(|line| line.kind != Kind::Blank);
     for (index, line) in lines.iter().enumerate() {
         let is_wrapped = std::mem::take(&mut continues_criterion) && line.kind == Kind::Text;
@@ -119,14 +93,25 @@ pub(super) fn read(source: &str, lines: &[Line], story: &mut Story) {
             continue;
         }
         block.take_if(|(_, opener)| ends_block(opener, line));
-        if let Some((field, value)) = field(line)
-            && read_field(source, field, value, line, story)
-        {
-            let takes_more = value.is_empty() || matches!(field, Field::Notes | Field::Description);
-            block = takes_more.then_some((field, line));
-            continue;
-        }
         let within = block.map(|(field, _)| field);
+        let is_criterion = within == Some(Field::Criteria) && line.kind == Kind::Item;
+        match field(line) {
+            _ if value_line.take() == Some(index) => continue,
+            Some((Field::Status, value)) if is_criterion && words::state(value).is_none() => {}
+            Some((Field::Status, "")) if let Some(below) = status_below(&lines[index + 1..]) => {
+                let below = index + 1 + below;
+                story.signs.push(status(source, lines[below].content, line, &lines[below]));
+                (block, value_line) = (None, Some(below));
+                continue;
+            }
+            Some((field, value)) if read_field(source, field, value, line, story) => {
+                let takes_more =
+                    value.is_empty() || matches!(field, Field::Notes | Field::Description);
+                block = takes_more.then_some((field, line));
+                continue;
+            }
+            _ => {}
+        }
         let is_listed_criterion = line.kind == Kind::Item
             && match within {
                 Some(Field::Notes) => line.checkbox.is_some(),
@@ -135,15 +120,21 @@ pub(super) fn read(source: &str, lines: &[Line], story: &mut Story) {
                 None => line.checkbox.is_some() || story.shape != Shape::Heading,
             };
         match (within, line.kind) {
-            (Some(Field::Verify), Kind::Fence) => {}
-            (Some(Field::Verify), Kind::Code) => {
-                let is_command = !line.content.is_empty() && !line.content.starts_with('#');
-                story.verify.extend(is_command.then(|| line.content.to_owned()));
+            (Some(Field::Verify), Kind::Fence) => {
+                let found = commands::in_block(&lines[index + 1..]);
+                story.verify.extend(found.into_iter().map(|(command, _)| command));
             }
+            (Some(Field::Verify), Kind::Code) => {}
             (Some(Field::Verify), _)
-                if let Some(found) = commands(line.content).filter(|_| line.checkbox.is_none()) =>
+                if let Some(found) =
+                    commands::in_line(line.content).filter(|_| line.checkbox.is_none()) =>
             {
                 story.verify.extend(found.into_iter().map(str::to_owned));
+            }
+            // Such as "Expected output:". The code that follows is no command.
+            (Some(Field::Verify), Kind::Text) if !story.verify.is_empty() && !is_wrapped => {
+                block = None;
+                read_description(source, line, false, story);
             }
             (Some(Field::DependsOn), Kind::Item) if line.checkbox.is_none() => {
                 read_dependencies(source, line.content, story);
@@ -181,18 +172,8 @@ fn read_field(source: &str, field: Field, value: &str, line: &Line, story: &mut 
     // "Model: add a User table" is prose.
     let name = Some(word.to_owned()).filter(|word| !word.is_empty() && !word.contains(' '));
     match field {
-        Field::Status => {
-            let (says, length) = words::leading_state(word).unwrap_or((State::Open, word.len()));
-            let line = span_of(source, line.raw);
-            let whole = source[..line.start].trim_end().len()..line.end;
-            let whole = text::end_of_line(source, whole.start)..whole.end;
-            story.signs.push(Sign {
-                kind: SignKind::Status,
-                says,
-                span: span_of(source, &word[..length]),
-                whole,
-            });
-        }
+        Field::Status if !is_status(word) || !line.content.contains(':') => return false,
+        Field::Status => story.signs.push(status(source, word, line, line)),
         Field::Priority => {
             story.priority = words::priority(word);
             story.priority_span = Some(span_of(source, word));
@@ -202,7 +183,7 @@ fn read_field(source: &str, field: Field, value: &str, line: &Line, story: &mut 
         Field::Agent => story.agent = name,
         Field::Model => story.model = name,
         _ if value.is_empty() => {}
-        Field::Verify => match commands(value) {
+        Field::Verify => match commands::in_line(value) {
             Some(found) => story.verify.extend(found.into_iter().map(str::to_owned)),
             None => story.criteria.push(criterion(source, value, line)),
         },
@@ -211,6 +192,35 @@ fn read_field(source: &str, field: Field, value: &str, line: &Line, story: &mut 
         Field::Description => push_line(&mut story.description, value),
     }
     true
+}
+
+/// "In development" is a status, though an unknown one. "One of draft, sent or paid" is prose.
+fn is_status(value: &str) -> bool {
+    const MOST_WORDS: usize = 3;
+    words::leading_state(value).is_some()
+        || (text::words(value).count() <= MOST_WORDS
+            && !value.contains(|c: char| c.is_ascii_digit()))
+}
+
+/// The index of the first line of text, if it is the status for a label that stands alone above it.
+fn status_below(lines: &[Line]) -> Option<usize> {
+    let index = lines.iter().position(|line| line.kind != Kind::Blank)?;
+    let line = &lines[index];
+    (line.kind == Kind::Text && label(line.content).is_none() && is_status(line.content))
+        .then_some(index)
+}
+
+/// The sign for a status whose label is on the line `first`, and whose `value` is on `last`.
+fn status(source: &str, value: &str, first: &Line, last: &Line) -> Sign {
+    let word = value.trim_matches(['*', '`', '_']);
+    let (says, length) = words::leading_state(word).unwrap_or((State::Open, word.len()));
+    let end_of_text_above = source[..span_of(source, first.raw).start].trim_end().len();
+    Sign {
+        kind: SignKind::Status,
+        says,
+        span: span_of(source, &word[..length]),
+        whole: text::end_of_line(source, end_of_text_above)..span_of(source, last.raw).end,
+    }
 }
 
 fn criterion(source: &str, content: &str, line: &Line) -> Criterion {

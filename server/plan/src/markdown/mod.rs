@@ -2,6 +2,7 @@
 
 mod blocks;
 pub(crate) mod body;
+pub(crate) mod commands;
 pub(crate) mod lines;
 mod read;
 pub(crate) mod sections;

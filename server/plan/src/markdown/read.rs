@@ -4,7 +4,7 @@ use super::blocks::{self, Block, id_kind};
 use super::lines::{self, Kind, Line, Unclosed};
 use super::sections::Topic;
 use super::title::{self, IdKind};
-use super::{body, table};
+use super::{body, commands, table};
 use crate::flaw::FlawKind;
 use crate::sign::{Sign, SignKind, State};
 use crate::text::{self, span_of};
@@ -129,7 +129,8 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
     let first_story = blocks.first().map_or(lines.len(), |block| block.lines.start);
     let starts = std::iter::once(0).chain(blocks.iter().map(|block| block.lines.end));
     let ends = blocks.iter().map(|block| block.lines.start).chain([lines.len()]);
-    let mut in_checks = false;
+    // The level of the heading that opened a section of checks.
+    let mut checks_level = None;
     let mut description = String::new();
     let mut description_is_open = true;
     for at in starts.zip(ends).flat_map(|(start, end)| start..end) {
@@ -139,7 +140,9 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
             .map(|(_, value)| value.trim_matches(['`', '"']));
         match line.kind {
             Kind::Heading(level) => {
-                in_checks = Topic::of(line.content) == Topic::Checks;
+                checks_level = checks_level.filter(|opened| *opened < level && *opened > 1);
+                checks_level =
+                    checks_level.or((Topic::of(line.content) == Topic::Checks).then_some(level));
                 if level == 1 && at < first_story {
                     plan.name.get_or_insert_with(|| line.content.to_owned());
                 }
@@ -151,12 +154,13 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
                 plan.branch_name = Some(branch.to_owned()).filter(|name| !name.is_empty());
                 plan.branch_span = Some(span_of(source, branch));
             }
-            Kind::Item | Kind::Code if in_checks => {
-                let code = body::code_span(line.content).filter(|_| line.kind == Kind::Item);
-                let command = code.map_or(line.content, |(_, code, _)| code);
-                plan.checks.extend(words::is_command(command).then(|| command.to_owned()));
+            Kind::Item if checks_level.is_some() => read_listed_checks(source, line, plan),
+            Kind::Fence if checks_level.is_some() => {
+                for (command, line) in commands::in_block(&lines[at + 1..]) {
+                    plan.add_check(command, span_of(source, line));
+                }
             }
-            Kind::Text if at < first_story && description_is_open && !in_checks => {
+            Kind::Text if at < first_story && description_is_open && checks_level.is_none() => {
                 text::push_line(&mut description, line.content);
                 continue;
             }
@@ -165,4 +169,14 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
         description_is_open = description.is_empty();
     }
     plan.description = Some(description).filter(|text| !text.is_empty());
+    for block in blocks.iter().filter(|block| block.section.topic == Topic::Checks) {
+        read_listed_checks(source, &lines[block.lines.start], plan);
+    }
+}
+
+fn read_listed_checks(source: &str, item: &Line, plan: &mut Plan) {
+    let first_span = || commands::code_span(item.content).map(|(_, code, _)| vec![code]);
+    for command in commands::in_line(item.content).or_else(first_span).unwrap_or_default() {
+        plan.add_check(command.to_owned(), span_of(source, command));
+    }
 }

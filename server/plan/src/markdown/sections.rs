@@ -25,7 +25,8 @@ const DEFERRED: &str = "optional future deferred later someday stretch icebox wi
     postponed skipped won-t-do won-t-fix manual post-completion";
 const DEFERRED_ANYWHERE: &str = "nice-to-have nice-to-haves out-of-scope post-mvp";
 const CHECKLIST: &str = "definition-of-done success-criteria success-metrics exit-criteria \
-    completion-criteria done-criteria done-when open-questions non-goals legend";
+    completion-criteria done-criteria done-when open-questions non-goals";
+const LEGEND: &str = "legend status-legend priority-legend";
 const CHECKS: &str = "quality-gates quality-checks validation-commands checks";
 const DONE: &str = "completed complete done finished resolved fixed shipped recently-completed";
 const CHAPTERS: &str = "overview introduction goals background problem-statement \
@@ -49,7 +50,7 @@ impl Topic {
         };
         if name.describes_items(DEFERRED) || name.has(DEFERRED_ANYWHERE) {
             Self::Deferred
-        } else if name.has(CHECKLIST) {
+        } else if name.has(CHECKLIST) || name.is(LEGEND) {
             Self::Checklist
         } else if name.is(CHECKS) {
             Self::Checks

@@ -30,11 +30,14 @@ impl Additions {
 ///
 /// What the agent removed is ignored, and a line that it rewrote counts as new.
 pub fn additions(given: &str, agents: &str) -> Additions {
-    let mut old: HashMap<&str, usize> = HashMap::new();
+    let patterns_of = |log| outline(log).patterns.map_or(0..0, |section| section.span);
+    let patterns = patterns_of(agents);
+    let given_patterns = if patterns.is_empty() { 0..0 } else { patterns_of(given) };
+    // The patterns count apart, since agents promote an old learning by copying it there.
+    let mut old: HashMap<(bool, &str), usize> = HashMap::new();
     for line in text::lines(given) {
-        *old.entry(given[line].trim()).or_default() += 1;
+        *old.entry((given_patterns.contains(&line.start), given[line].trim())).or_default() += 1;
     }
-    let patterns = outline(agents).patterns.map_or(0..0, |section| section.span);
     let mut additions = Additions::default();
     let mut room = MAX_ADDED;
     let mut follows_blank = false;
@@ -43,7 +46,8 @@ pub fn additions(given: &str, agents: &str) -> Additions {
         let line = agents[span.clone()].trim_end();
         let is_blank = line.trim_start().is_empty();
         let was_blank = std::mem::replace(&mut follows_blank, is_blank);
-        if let Some(count @ 1..) = old.get_mut(line.trim_start()) {
+        if let Some(count @ 1..) = old.get_mut(&(patterns.contains(&span.start), line.trim_start()))
+        {
             *count -= 1;
             continue;
         }

@@ -71,8 +71,14 @@ fn add_patterns(log: &str, outline: &Outline, patterns: &[String]) -> Option<Edi
     let section = outline.patterns.as_ref().map(|section| section.span.clone());
     let mut known: HashSet<&str> =
         log[section.clone().unwrap_or(0..0)].lines().map(str::trim).collect();
+    let mut in_fence = false;
+    let mut is_new = |line| {
+        let is_fence = str::starts_with(line, "```");
+        in_fence ^= is_fence;
+        is_fence || in_fence || known.insert(line)
+    };
     let new: Vec<&str> =
-        patterns.iter().map(String::as_str).filter(|line| known.insert(line.trim())).collect();
+        patterns.iter().map(String::as_str).filter(|line| is_new(line.trim())).collect();
     let new = Some(new.join(eol)).filter(|new| !new.is_empty())?;
     Some(match (section, outline.entries.first()) {
         (Some(section), _) => Edit::insert(section.end, format!("{eol}{new}")),

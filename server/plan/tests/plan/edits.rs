@@ -266,7 +266,7 @@ fn a_table_converts_to_stories() {
 fn a_regenerated_plan_keeps_ids_and_done_marks_where_stories_match() {
     let old = "- [x] US-1: Parse config files\n- [x] US-2: Print reports\n- [ ] US-3: Send mail\n";
     let new = r#"[{"id": "US-1", "title": "Export to CSV", "passes": true},
-        {"id": "US-2", "title": "Parse the TOML config files", "passes": false},
+        {"id": "US-2", "title": "Parse the TOML config files", "passes": true},
         {"id": "US-3", "title": "Send mail", "dependsOn": ["US-2"], "passes": false}]"#;
     let carried = carry_over(old, Format::Markdown, new, Format::Json);
     assert_eq!(marks(&carried.text), "US-4 US-1=x US-3");
@@ -279,4 +279,33 @@ fn a_regenerated_plan_keeps_ids_and_done_marks_where_stories_match() {
             "dropped US-2: Print reports (done)"
         ]
     );
+}
+
+#[test]
+fn a_status_under_its_heading_is_read_and_marked_there() {
+    let text = "# Story 1.1: Login\n\n## Status\n\nDraft\n\n## Story\n\nAs a user\n";
+    let done = edited(text, "1.1", edit::mark_done);
+    assert_eq!(done, text.replace("Draft", "Done"));
+    assert_eq!(marks(&done), "Story 1.1=x");
+    assert_eq!(parse(&done).stories[0].fingerprint(), parse(text).stories[0].fingerprint());
+}
+
+#[test]
+fn a_remark_on_a_status_stays_with_its_own_story() {
+    let text = r#"[{"id": "a", "status": "done (1a2b3c)"}, {"id": "b", "status": "pending, ask Bob"}, {"id": "c", "status": "pending"}]"#;
+    assert_eq!(edited(text, "b", edit::mark_done), text.replace("pending, ask", "done, ask"));
+    assert_eq!(edited(text, "c", edit::mark_done), text.replace("\"pending\"", "\"done\""));
+}
+
+#[test]
+fn a_checkbox_goes_first_without_becoming_part_of_a_heading_story() {
+    let text = "### US-1: A ✅\n\n### US-2: B\n\n## Backlog\n\n- [ ] Fix typo\n";
+    let plan = parse(&edited(text, "fix-typo", edit::do_next));
+    assert_eq!((plan.stories.len(), plan.by_priority()[0].id.as_str()), (3, "fix-typo"));
+}
+
+#[test]
+fn new_work_that_resembles_a_done_story_is_not_done() {
+    let (old, new) = ("- [x] Add user login page\n", "- [ ] Add user logout page\n");
+    assert_eq!(carry_over(old, Format::Markdown, new, Format::Markdown).text, new);
 }

@@ -279,3 +279,11 @@ fn a_bullet_moved_to_completed_is_a_claim() {
     assert_eq!(marks(&merged.text), "parser setup=x lexer");
     assert_eq!(crate::edited(&merged.text, "lexer", ralph_loop_plan::edit::mark_done), agents);
 }
+
+#[test]
+fn work_that_was_done_once_can_be_added_again() {
+    let given = PRD.replace(MAIL, &MAIL.replace("false", "true"));
+    let again = MAIL.replace("US-3", "US-9");
+    let agents = given.replace("true}", &format!("true}},\n    {again}"));
+    assert_eq!(marks(&merge(&given, &agents, &given, Owner::User).text), "US-1 US-2 US-3=x US-9");
+}

@@ -114,3 +114,17 @@ fn a_flood_is_cut() {
     let added = additions("", &"noise\n".repeat(100_000));
     assert!(added.learnings.len() < 12_000 && added.learnings.last().unwrap().contains("Cut here"));
 }
+
+#[test]
+fn a_learning_can_be_promoted_to_a_pattern() {
+    let agents = LOG.replace("- Use cents\n", "- Use cents\n- Totals round down\n");
+    let expected = Additions { patterns: strings(&["- Totals round down"]), learnings: Vec::new() };
+    assert_eq!(additions(LOG, &agents), expected);
+}
+
+#[test]
+fn code_in_a_pattern_stays_whole() {
+    let snippet = "- Use cents\n```\n{\n{\n}\n}\n```\n";
+    let log = append(LOG, &additions(LOG, &LOG.replace("- Use cents\n", snippet)), &entry());
+    assert!(log.contains(snippet), "{log}");
+}

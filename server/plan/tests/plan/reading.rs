@@ -319,3 +319,64 @@ fn a_fingerprint_depends_only_on_what_the_story_asks() {
     );
     assert_ne!(plain, fingerprint("- [ ] Cart\n  - Verify: `make`\n"));
 }
+
+#[test]
+fn every_command_in_a_section_of_checks_is_one() {
+    let text = "\
+## Quality gates
+- `npm run lint` and `npm test`
+- [ ] `cargo test` passes
+
+### Web
+```sh
+cd web
+turbo run \\
+  build
+```
+
+## Tasks
+- [ ] Cart
+";
+    assert_eq!(
+        parse(text).checks,
+        ["npm run lint", "npm test", "cd web && turbo run build", "cargo test"]
+    );
+}
+
+#[test]
+fn the_output_that_a_story_shows_is_no_command() {
+    for verify in
+        ["```\nnpm test\n```\nExpected:\n```\n12 passing\n```", "```\n$ npm test\n12 passing\n```"]
+    {
+        let plan = parse(&format!("## US-1: Cart\nVerify:\n{verify}\n"));
+        assert_eq!(plan.stories[0].verify, ["npm test"], "{verify}");
+    }
+}
+
+#[test]
+fn prose_after_a_label_is_kept_as_prose() {
+    let text = "- [ ] Invoices\n  - Status: one of draft, sent or paid\n  - Requires: Postgres on port 5433\n  - Depends on: none\n";
+    let story = &parse(text).stories[0];
+    assert_eq!(story.criteria[0].text, "Status: one of draft, sent or paid");
+    assert_eq!(story.notes, "Needs Postgres on port 5433");
+    assert_eq!(marks("## US-1: Cart\n**Criteria:**\n- status: done | open\n"), "US-1");
+}
+
+#[test]
+fn only_a_legend_of_the_plan_is_no_work() {
+    assert_eq!(
+        marks("## Legend\n- [ ] Open\n## Phase 3: Chart legend\n- [ ] Draw\n"),
+        "open=> draw"
+    );
+}
+
+#[test]
+fn packages_stay_packages_beside_a_dependency_on_a_story() {
+    let text = r#"[{"id": "a", "dependencies": ["zod"]}, {"id": "b", "dependsOn": ["a"]}]"#;
+    assert!(dependencies(text, "a").is_empty());
+}
+
+#[test]
+fn a_status_may_start_with_a_lone_accent() {
+    assert_eq!(marks("[{\"id\": \"a\", \"status\": \"\u{301} x\"}]"), "a");
+}

@@ -2,7 +2,7 @@ use crate::edit::mark::Marker;
 use crate::lint::{Check, Rule, Subject};
 use crate::sign::{SignKind, State};
 use crate::text::excerpt;
-use crate::{Finding, Fix, Mark, Plan, Severity, Story, edit};
+use crate::{Finding, Fix, Mark, Plan, Severity, Story, edit, words};
 
 pub(super) const RULE: Rule = Rule {
     code: "marks-disagree",
@@ -23,7 +23,7 @@ fn disagreement(text: &str, plan: &Plan, story: &Story) -> Option<Finding> {
     let mut marks = story.signs.iter().filter(|sign| sign.kind <= SignKind::Status);
     // Some tools call a story "active" for as long as it is in the plan.
     let overruled = marks.find(|sign| {
-        (sign.says == State::Done) != is_done && !text[sign.span.clone()].contains("active")
+        (sign.says == State::Done) != is_done && !words::is_active(&text[sign.span.clone()])
     })?;
     let deciding = story.deciding_sign()?;
     let shown = match deciding.kind {

@@ -22,6 +22,7 @@ mod too_large;
 mod unclosed_fence;
 mod unknown_dependency;
 mod unknown_status;
+mod unread_check;
 mod vague_criteria;
 mod wrong_type;
 
@@ -49,6 +50,7 @@ pub const RULES: &[Rule] = &[
     vague_criteria::RULE,
     story_too_big::RULE,
     template_text::RULE,
+    unread_check::RULE,
     no_checks::RULE,
     prompt_too_long::RULE,
     prompt_missing_file::RULE,

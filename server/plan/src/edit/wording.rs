@@ -1,0 +1,109 @@
+//! The words in which a plan says what state a story is in.
+
+use crate::json::{syntax, write};
+use crate::sign::{SignKind, State};
+use crate::{Format, Plan, text, words};
+
+pub(super) struct Wording<'a> {
+    pub text: &'a str,
+    pub plan: &'a Plan,
+}
+
+impl Wording<'_> {
+    /// How this file says `state` with a sign of this kind, in place of `old`.
+    pub(super) fn word(&self, kind: SignKind, state: State, old: &str) -> String {
+        let habits = &self.plan.habits;
+        let example = |state| habits.example(kind, state).map(|sign| &self.text[sign.span.clone()]);
+        let usual = match state {
+            State::Done => "done",
+            State::Deferred => "deferred",
+            _ => "pending",
+        };
+        // A file whose open stories all say "active" has no other word for open.
+        let known = example(state).filter(|word| !word.is_empty()).or_else(|| {
+            example(State::InProgress).filter(|word| state == State::Open && words::is_active(word))
+        });
+        match (kind, known) {
+            (SignKind::Flag | SignKind::Hold, _) => flag_like(old, state),
+            (SignKind::Checkbox, _) if state != State::Done => " ".to_owned(),
+            (SignKind::Tag, Some(word)) if is_emoji(word) == is_emoji(old) || old.is_empty() => {
+                word.to_owned()
+            }
+            (SignKind::Status, _) if let Some((old, remark)) = split_remark(old) => {
+                let word = self.word(kind, state, &format!("\"{old}\""));
+                format!("{}{remark}\"", word.trim_end_matches('"'))
+            }
+            (SignKind::Status, Some(word)) if let Some((word, _)) = split_remark(word) => {
+                format!("\"{word}\"")
+            }
+            (SignKind::Checkbox | SignKind::Status, Some(word)) => word.to_owned(),
+            (SignKind::Checkbox, None) => "x".to_owned(),
+            (SignKind::Tag, _) if is_emoji(old) || old.is_empty() => {
+                if state == State::Done { "✅" } else { "⬜" }.to_owned()
+            }
+            (SignKind::Tag, _) => {
+                let is_letter = |c: char| c.is_alphabetic();
+                let word = old.trim_matches(|c| !is_letter(c));
+                let word_at = text::span_of(old, word);
+                [&old[..word_at.start], &words::in_case_of(word, usual), &old[word_at.end..]]
+                    .concat()
+            }
+            (SignKind::Status, None) => match self.plan.format {
+                Format::Json => write::string(&words::in_case_of(old, usual)),
+                Format::Markdown => words::in_case_of(old, usual),
+            },
+        }
+    }
+
+    /// The members with which this file's stories say `state`. With no example, `passes`.
+    pub(super) fn mark_members(&self, state: State) -> Vec<(String, String)> {
+        let examples =
+            [SignKind::Flag, SignKind::Status].map(|kind| self.plan.habits.any_example(kind));
+        let mut members: Vec<(String, String)> = (examples.into_iter().flatten())
+            .map(|sign| {
+                let key = syntax::value_at(self.text, &sign.whole).text().unwrap_or_default();
+                let example = &self.text[sign.span.clone()];
+                (
+                    key,
+                    self.word(
+                        sign.kind,
+                        state,
+                        split_remark(example).map_or(example, |(word, _)| word),
+                    ),
+                )
+            })
+            .collect();
+        if members.is_empty() {
+            members.push(("passes".to_owned(), flag_like("", state)));
+        }
+        members
+    }
+}
+
+/// A JSON status as its state and the remark after that, as in `"pending, ask Bob"`.
+fn split_remark(status: &str) -> Option<(&str, &str)> {
+    let inner = status.strip_prefix('"')?.strip_suffix('"')?;
+    let (state, remark) = inner.split_at(words::leading_state(inner)?.1);
+    let is_remark = remark.trim_start().starts_with(|c: char| !c.is_alphanumeric());
+    (is_remark && words::state(inner).is_none()).then_some((state, remark))
+}
+
+fn is_emoji(word: &str) -> bool {
+    words::leading_emoji(word).is_some()
+}
+
+/// A JSON value that says `state` the way that `old` says something else.
+pub(super) fn flag_like(old: &str, state: State) -> String {
+    let inner = old.trim_matches('"');
+    let (yes, no) = match inner.to_ascii_lowercase().as_str() {
+        "0" | "1" => ("1", "0"),
+        "yes" | "no" => ("yes", "no"),
+        "true" | "false" => ("true", "false"),
+        word if words::state(word).is_some_and(|says| says == State::Done || says.is_open()) => {
+            ("done", "pending")
+        }
+        _ => return (state == State::Done).to_string(),
+    };
+    let word = words::in_case_of(inner, if state == State::Done { yes } else { no });
+    if inner.len() < old.len() { write::string(&word) } else { word }
+}
