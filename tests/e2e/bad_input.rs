@@ -105,3 +105,10 @@ fn with_no_agent_set_the_first_on_path_is_used_and_named() {
 
     assert_eq!(project.status()["run"]["cost_usd"], 0.25);
 }
+
+#[test]
+fn a_writable_folder_that_the_sandbox_could_not_mount() {
+    let project = Project::with_stories(1)
+        .setting("sandbox_prefix = [\"env\"]\nsandbox_writable = [\"~/.m2\"]");
+    assert_refused(&project, ".m2 does not exist", "`sandbox_writable`");
+}

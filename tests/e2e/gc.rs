@@ -127,3 +127,17 @@ fn worktrees_go_when_their_plan_or_their_repository_is_gone() {
     outcome.prints("repositories that are gone: removed 1 worktree");
     assert_eq!((kept(&project).as_str(), worktrees(&project)), ("3 4", 2));
 }
+
+#[test]
+fn the_failed_work_of_an_earlier_plan_stays_when_its_id_is_used_again() {
+    let project = after_a_run();
+    let next = project.read("prd.json").replace("Story", "Another");
+    project.run("archive --force").exits(0);
+    project.write("prd.json", &next);
+    project.agent().anew().succeeds();
+    project.run("run").exits(0);
+
+    project.run("gc --older-than 0").exits(0);
+
+    assert!(kept(&project).ends_with("3 4"), "{}", kept(&project));
+}

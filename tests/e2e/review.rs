@@ -163,3 +163,22 @@ fn steer_gives_the_next_attempt_a_hint_during_a_run() {
     };
     assert_eq!([hints(2), hints(3)], [[true, false], [false, true]]);
 }
+
+#[test]
+fn a_hint_for_a_queued_story_is_refused_rather_than_lost() {
+    let project = Project::with_stories(1);
+    project.agent().writes("README.md").claims_done();
+    project.write("README.md", "mine");
+    project.run("run").exits(1);
+
+    project.run("steer --story US-001 more").refuses("US-001 is queued", "ralph-loop reject");
+}
+
+#[test]
+fn a_diff_under_review_hides_nothing() {
+    let project = Project::with_stories(1);
+    project.agent().writes_text("code", "a\u{1b}]0;hidden\u{7}\u{202e}\n").claims_done();
+    project.run("run").exits(0);
+
+    project.run("show US-001").prints(r"+a\u{1b}]0;hidden\u{7}\u{202e}");
+}

@@ -112,3 +112,40 @@ fn a_killed_run_is_resumed_with_the_work_that_it_had() {
     assert!(project.has_file("half"));
     assert_contains(&project.read("progress.txt"), "halfway there");
 }
+
+#[test]
+fn a_live_run_can_be_watched_past_broken_settings_and_takes_no_new_flags() {
+    let project = Project::with_stories(1);
+    project.agent().waits_at("agent").succeeds();
+    let run = project.spawn("run");
+    project.reach("agent");
+
+    project.run("start --jobs 2").exits(0).prints("your flags do not apply to that run");
+    project.write("ralph-loop.toml", "cheks = []\n");
+    for command in ["status", "log", "show US-001", "report"] {
+        project.run(command).prints("warning: ").prints("US-001");
+    }
+
+    project.open("agent");
+    run.finish().exits(0);
+    project.run("status").exits(2);
+}
+
+#[test]
+fn interrupts_end_a_run_that_is_stuck_in_a_git_hook() {
+    let project = Project::with_stories(1);
+    project.script(".git/hooks/post-merge", &project.gate("hook"));
+    project.agent().succeeds();
+    let run = project.spawn("run");
+    project.reach("hook");
+
+    wait_until("it gives up", || {
+        signal(run.pid(), "TERM");
+        !is_alive(run.pid())
+    });
+
+    run.finish().exits(130);
+    project.open("hook");
+    project.run("run").exits(0);
+    assert_eq!(project.landed().len(), 1);
+}

@@ -113,7 +113,7 @@ impl Agent {
     }
 
     /// Finds the program: a bare name on PATH, and a relative path from `root`.
-    pub fn locate(&self, root: &Path) -> Result<PathBuf, Error> {
+    fn locate(&self, root: &Path) -> Result<PathBuf, Error> {
         let program = self.program()?;
         let search_path = launch::environment(self, &Env::default()).get("PATH");
         which::which_in(program, search_path, root).map_err(|_| {

@@ -139,6 +139,6 @@ pub enum Unavailable {
     /// A login, credit, an untrusted folder, or every tool call denied.
     NeedsUser {
         message: String,
-        remedy: String,
+        hint: String,
     },
 }

@@ -38,7 +38,7 @@ const WORDINGS: [(Class, &str); 11] = [
         Class::Overflow,
         r"prompt is too long|ran out of room in the model|context.?(overflow|length.exceeded)|maximum context length|exceeds the (context window|maximum number of tokens)",
     ),
-    (Class::Throttled, r"quota.*(retry|try again) (in|after) \d"),
+    (Class::Throttled, r"(?s)quota.*(retry|try again) (in|after) \d"),
     (
         Class::Credit,
         r"credit balance is too low|out of credits|spend cap|require paid credits|insufficient.(credits?|balance|quota|funds)|plan and billing|billing_error|STATUS 402\b|^quota exceeded\.?$",
@@ -135,7 +135,7 @@ impl Class {
         let is_far_off =
             resets_at.is_some_and(|at| at.duration_since(now.timestamp()) > SHORT_WAIT);
         let message = brief(message);
-        let remedy = match self {
+        let hint = match self {
             Class::Overflow => return End::ContextOverflow,
             Class::Outage => return End::Unavailable(Unavailable::Outage { message }),
             Class::Throttled if !is_far_off => {
@@ -155,7 +155,7 @@ impl Class {
             Class::Model => "set `model` under [agent] to one that the account can use",
             Class::NeedsUser => "do what the agent's message asks",
         };
-        End::Unavailable(Unavailable::NeedsUser { message, remedy: remedy.to_owned() })
+        End::Unavailable(Unavailable::NeedsUser { message, hint: hint.to_owned() })
     }
 }
 
@@ -204,7 +204,7 @@ mod tests {
         );
         check(
             Some(Class::Throttled),
-            &["last status: 429", "Over quota, check your plan and billing. Please retry in 34s."],
+            &["last status: 429", "Over quota, check your plan and billing.\nPlease retry in 34s."],
         );
     }
 

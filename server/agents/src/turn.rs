@@ -156,7 +156,7 @@ impl<'a> Turn<'a> {
         (1..=self.denied_tools.len()).contains(&self.tool_calls).then(|| {
             End::Unavailable(Unavailable::NeedsUser {
                 message: format!("every tool call was denied: {reason}"),
-                remedy: "allow it in the agent's own settings, or set `permissions = \"bypass\"` \
+                hint: "allow it in the agent's own settings, or set `permissions = \"bypass\"` \
                          under [agent]"
                     .to_owned(),
             })

@@ -1,8 +1,9 @@
 //! Showing a journal as it grows: a progress bar on a terminal, and plain lines in a pipe.
 
 use std::io::IsTerminal;
+use std::sync::OnceLock;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use engine::journal::{EndReason, Entry, Event, State};
 use engine::status::RunStatus;
@@ -106,10 +107,19 @@ impl Live {
 }
 
 /// A token that Ctrl-C and SIGTERM cancel, in place of ending the process.
+///
+/// Git is never cut short, and may hang in a hook. So one more signal, after a while, does end it.
 pub(crate) fn cancel_on_interrupt() -> Cancel {
+    const GRACE: Duration = Duration::from_secs(3);
     let cancel = Cancel::default();
-    let handle = cancel.clone();
-    engine::on_interrupt(move || handle.cancel());
+    let (handle, first) = (cancel.clone(), OnceLock::new());
+    engine::on_interrupt(move || {
+        handle.cancel();
+        if first.get_or_init(Instant::now).elapsed() > GRACE {
+            out::warning("gave up waiting; the same command picks up from here");
+            std::process::exit(130);
+        }
+    });
     cancel
 }
 

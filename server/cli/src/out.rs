@@ -1,7 +1,7 @@
 //! Printing. A reader that has gone away, as `head` does, never takes a run down with it.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use engine::status::StoryState;
@@ -36,6 +36,11 @@ pub(crate) fn raw(text: &str) {
     let _ = std::io::stdout().lock().write_all(text.as_bytes());
 }
 
+/// Prints text byte for byte, unless a terminal would obey its escapes.
+pub(crate) fn document(text: &str) {
+    if std::io::stdout().is_terminal() { raw(&text::spelt_out(text)) } else { raw(text) }
+}
+
 pub(crate) fn json(value: &impl Serialize) {
     raw(&(serde_json::to_string_pretty(value).expect("our types serialise") + "\n"));
 }
@@ -48,13 +53,22 @@ pub(crate) fn error(error: &Error) {
     }
 }
 
+pub(crate) fn warning(words: impl Display) {
+    let _ = writeln!(
+        anstream::stderr(),
+        "{} {}",
+        paint(YELLOW.bold(), "warning:"),
+        paint(PLAIN, words)
+    );
+}
+
 pub(crate) fn hint(words: impl Display) {
     line(format_args!("{} {}", paint(CYAN.bold(), "hint:"), paint(PLAIN, words)));
 }
 
 /// Prints a unified diff in the usual colours.
 pub(crate) fn patch(patch: &str) {
-    for row in patch.lines() {
+    for row in text::spelt_out(patch).lines() {
         let style = match row.as_bytes() {
             [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', ..] | [b'd', ..] => BOLD,
             [b'+', ..] => GREEN,

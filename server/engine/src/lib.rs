@@ -36,7 +36,7 @@ pub use discovery::{plan_folders, plans_in};
 pub use error::{Error, Result};
 pub use host::process::{Cancel, on_interrupt, share_one_heap, trim_heap};
 pub use journal;
-pub use narrate::{Line, Tone, narrate};
+pub use narrate::{Line, Narrator, Tone, narrate};
 pub use plan_file::{PlanFile, problem_of, read_text};
 pub use project::Project;
 pub use run::{RunOptions, RunOutcome, Start, run, start, work_detached};

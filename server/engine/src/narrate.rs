@@ -28,6 +28,9 @@ pub struct Line {
     pub text: String,
 }
 
+/// Gets the lines of work that is no part of a run, and so is in no journal.
+pub type Narrator = Box<dyn Fn(Line) + Send + Sync>;
+
 /// How much of a failing check's output a line carries.
 const OUTPUT_BYTES: usize = 800;
 
@@ -92,7 +95,7 @@ fn words(event: &Event, state: &State) -> Option<(Tone, String)> {
                 let title = text::one_line(&story.title, 100);
                 (Tone::Info, format!("attempt {}: {title}", start.number))
             }
-            None => (Tone::Info, format!("iteration {}", state.iterations())),
+            None => (Tone::Info, format!("iteration {}", start.attempt)),
         },
         Event::Reassigned { story, .. } => {
             (Tone::Info, format!("the agent worked on: {}", text::one_line(&story.title, 100)))

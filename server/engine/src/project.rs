@@ -109,6 +109,16 @@ impl Project {
         BARE_PROMPTS.iter().any(|prompt| prompt.eq_ignore_ascii_case(name))
     }
 
+    /// Whether its name or its runs say that it is a plan, as they need not of a `TODO.md`.
+    pub fn is_plainly_a_plan(&self) -> bool {
+        let rank = plan::discovery::rank(&self.plan_path);
+        self.has_journal() || rank.is_some_and(|it| it.standing == plan::discovery::Standing::Live)
+    }
+
+    pub(crate) fn has_journal(&self) -> bool {
+        self.store().is_some_and(|store| store.journal_path().exists())
+    }
+
     /// The plan as the user saved it. A broken or empty one is an error.
     pub fn read_plan(&self) -> Result<PlanFile> {
         if self.is_bare() {
@@ -210,8 +220,7 @@ impl Project {
 
     /// Makes the journal, if there is one, take whatever is in the plan's file for a new plan.
     pub(crate) fn forget_plan(&self) -> Result<()> {
-        let has_journal = self.store().is_some_and(|store| store.journal_path().exists());
-        if has_journal { self.append(Event::PlanReplaced) } else { Ok(()) }
+        if self.has_journal() { self.append(Event::PlanReplaced) } else { Ok(()) }
     }
 
     /// Adds to the journal, where there can be one.

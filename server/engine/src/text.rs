@@ -10,16 +10,38 @@ pub fn plain(text: &str) -> String {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))").expect("valid")
     });
-    let is_shown = |character: &char| match character {
-        '\n' | '\t' => true,
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => false,
-        other => !other.is_control(),
-    };
     if text.contains('\x1b') {
         ESCAPE.replace_all(text, "").chars().filter(is_shown).collect()
     } else {
         text.chars().filter(is_shown).collect()
     }
+}
+
+/// With what [`plain`] leaves out spelt out instead, for code that somebody is to review.
+pub fn spelt_out(code: &str) -> String {
+    let mut spelt = String::with_capacity(code.len());
+    for character in code.replace("\r\n", "\n").chars() {
+        match is_shown(&character) {
+            true => spelt.push(character),
+            false => spelt.extend(character.escape_unicode()),
+        }
+    }
+    spelt
+}
+
+fn is_shown(character: &char) -> bool {
+    match character {
+        '\n' | '\t' => true,
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => false,
+        other => !other.is_control(),
+    }
+}
+
+/// In a Markdown code block that nothing inside it can close.
+pub fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }
 
 /// As [`plain`], on one line of at most `width` characters.
@@ -115,6 +137,16 @@ mod tests {
     fn escapes_do_not_reach_a_terminal() {
         let hostile = "\x1b[31mred\x1b[0m \x1b]0;title\x07\u{9b}2J\r\u{202e}end\n";
         assert_eq!(plain(hostile), "red 2Jend\n");
+    }
+
+    #[test]
+    fn code_under_review_hides_nothing() {
+        assert_eq!(spelt_out("a\r\n\x1b]0;b\x07\u{202e}"), "a\n\\u{1b}]0;b\\u{7}\\u{202e}");
+    }
+
+    #[test]
+    fn text_cannot_close_its_fence() {
+        assert_eq!(fenced("text", "````\n# x"), "`````text\n````\n# x\n`````");
     }
 
     #[test]

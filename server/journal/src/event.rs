@@ -209,7 +209,7 @@ pub struct Outline {
 }
 
 /// A story as it read at the time.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StoryRef {
     pub id: String,
@@ -258,6 +258,13 @@ pub enum Outcome {
     #[default]
     #[serde(other)]
     Interrupted,
+}
+
+impl Outcome {
+    /// Whether the attempt ended for a reason that is not its own.
+    pub fn is_cut_short(self) -> bool {
+        matches!(self, Self::Unavailable | Self::Interrupted)
+    }
 }
 
 /// What stands behind a done mark.

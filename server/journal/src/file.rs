@@ -11,7 +11,7 @@ use crate::event::{Entry, Event};
 use crate::state::State;
 
 /// Raised only for a change that older readers would misread. They skip such entries.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 
 /// A journal file, and the state that it has folded to so far.
 #[derive(Debug, Clone)]

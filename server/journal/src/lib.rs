@@ -11,5 +11,7 @@ pub use event::{
     AttemptEnd, AttemptStart, CheckResult, CriterionFinding, EndReason, Entry, Event, Evidence,
     Level, Outcome, Outline, Phase, Remark, RunStart, StoryRef, Usage,
 };
-pub use file::{FORMAT_VERSION, Journal};
-pub use state::{Attempt, Landing, Rejection, Run, State, StoryRecord};
+pub use file::Journal;
+pub use state::{
+    Attempt, Green, Landing, Obstruction, Rejection, Run, State, StoryRecord, TaskCount,
+};

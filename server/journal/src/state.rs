@@ -20,10 +20,26 @@ pub struct State {
     pub outline: Option<Outline>,
     /// Hints for whichever attempt starts next.
     pub hints: Vec<String>,
-    /// Why verified work cannot land, and the files in its way.
-    pub obstruction: Option<(String, Vec<String>)>,
-    /// The last commit on which checks passed, and those checks.
-    pub green: Option<(String, Vec<String>)>,
+    /// How many of `hints` an attempt without a story was given. They stay until it has worked.
+    hints_given: usize,
+    pub obstruction: Option<Obstruction>,
+    /// The last commit on which all checks passed.
+    pub green: Option<Green>,
+}
+
+/// Why verified work cannot land.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Obstruction {
+    pub reason: String,
+    /// The user's files that are in its way.
+    pub files: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Green {
+    pub commit: String,
+    /// The commands of the checks.
+    pub passed: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -40,8 +56,14 @@ pub struct Run {
     pub phase: Option<(Phase, Option<String>)>,
     pub red_baseline: Vec<CheckResult>,
     pub warnings: Vec<String>,
-    /// The most tasks that the agent of a loop without a plan counted, and its latest count.
-    pub tasks: Option<(u32, u32)>,
+    pub tasks: Option<TaskCount>,
+}
+
+/// How many tasks the agent of a loop without a plan has said to be left.
+#[derive(Debug, Clone, Copy)]
+pub struct TaskCount {
+    pub most: u32,
+    pub latest: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -178,8 +200,8 @@ impl State {
                 run.warnings.push(text.clone());
             }
             Event::TasksRemaining { count } => {
-                let most = run.tasks.map_or(*count, |(most, _)| most.max(*count));
-                run.tasks = Some((most, *count));
+                let most = run.tasks.map_or(*count, |tasks| tasks.most.max(*count));
+                run.tasks = Some(TaskCount { most, latest: *count });
             }
             _ => {}
         }
@@ -224,27 +246,21 @@ impl State {
 
     fn apply_to_stories(&mut self, event: &Event) {
         match event {
-            Event::AttemptStarted(start) => {
+            Event::AttemptStarted(AttemptStart { story: None, .. }) => {
+                self.hints_given = self.hints.len();
+            }
+            Event::AttemptStarted(AttemptStart { story: Some(story), attempt, .. }) => {
                 let hints = std::mem::take(&mut self.hints);
-                if let Some(story) = &start.story {
-                    let record = self.record_for(story);
-                    record.attempts.push(start.attempt);
-                    record.hints.extend(hints);
-                }
+                let record = self.record_for(story);
+                record.attempts.push(*attempt);
+                record.hints.extend(hints);
             }
             Event::Reassigned { attempt, story } => self.reassign(*attempt, story),
-            Event::AttemptEnded(end) => match (&end.commit, end.outcome) {
-                (Some(commit), Outcome::Verified) => self.note_green(commit, &end.checks),
-                _ if self.obstruction.is_some()
-                    && !self.attempts.values().any(Attempt::is_queued) =>
-                {
-                    self.obstruction = None;
-                }
-                _ => {}
-            },
+            Event::AttemptEnded(end) => self.end_attempt(end),
             Event::Baseline { commit, checks } => self.note_green(commit, checks),
             Event::Obstructed { reason, files } => {
-                self.obstruction = Some((reason.clone(), files.clone()));
+                self.obstruction =
+                    Some(Obstruction { reason: reason.clone(), files: files.clone() });
             }
             Event::Landed { attempt, commit } => self.land(*attempt, commit),
             Event::MarkLost { story, lost } => {
@@ -296,6 +312,18 @@ impl State {
         record
     }
 
+    fn end_attempt(&mut self, end: &AttemptEnd) {
+        let given = std::mem::take(&mut self.hints_given);
+        if !end.outcome.is_cut_short() {
+            self.hints.drain(..given.min(self.hints.len()));
+        }
+        if let (Some(commit), Outcome::Verified) = (&end.commit, end.outcome) {
+            self.note_green(commit, &end.checks);
+        } else if self.obstruction.is_some() && !self.attempts.values().any(Attempt::is_queued) {
+            self.obstruction = None;
+        }
+    }
+
     fn reassign(&mut self, id: u32, story: &StoryRef) {
         let Some(attempt) = self.attempts.get_mut(&id) else { return };
         if let Some(former) = attempt.start.story.replace(story.clone()) {
@@ -327,8 +355,8 @@ impl State {
 
     fn note_green(&mut self, commit: &str, checks: &[CheckResult]) {
         if checks.iter().all(|check| check.passed) {
-            let commands = checks.iter().map(|check| check.command.clone()).collect();
-            self.green = Some((commit.to_owned(), commands));
+            let passed = checks.iter().map(|check| check.command.clone()).collect();
+            self.green = Some(Green { commit: commit.to_owned(), passed });
         }
     }
 }
@@ -368,10 +396,6 @@ impl Attempt {
 
     pub fn outcome(&self) -> Option<Outcome> {
         self.end.as_ref().map(|end| end.outcome)
-    }
-
-    pub fn is_charged(&self) -> bool {
-        self.end.as_ref().is_some_and(|end| end.charged)
     }
 
     /// Verified, but not on the branch yet.
@@ -435,6 +459,27 @@ mod tests {
         assert_eq!(current(&state, "v1"), None);
         assert_eq!(current(&state, "v2"), Some(1));
         assert_eq!(state.stories["A"].hints, ["use sqlite"]);
+    }
+
+    #[test]
+    fn without_a_plan_a_hint_lasts_until_an_agent_has_worked_with_it() {
+        let iteration = |attempt, outcome| {
+            [
+                Event::AttemptStarted(AttemptStart { attempt, ..Default::default() }),
+                Event::AttemptEnded(Box::new(AttemptEnd {
+                    attempt,
+                    outcome,
+                    ..Default::default()
+                })),
+            ]
+        };
+        let mut events = vec![run(1), Event::Steered { story: None, text: "use sqlite".into() }];
+
+        events.extend(iteration(1, Outcome::Unavailable));
+        assert_eq!(fold(events.clone()).hints, ["use sqlite"]);
+
+        events.extend(iteration(2, Outcome::NoChange));
+        assert!(fold(events).hints.is_empty());
     }
 
     #[test]

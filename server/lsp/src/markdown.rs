@@ -1,7 +1,6 @@
 //! Stories in Markdown. What comes from plans, agents and checks stays text.
 
-use engine::actions::{AttemptDetails, FileRole, StoryDetails};
-use engine::journal::{CheckResult, CriterionFinding};
+use engine::journal::CriterionFinding;
 use engine::status::StoryStatus;
 use engine::text;
 
@@ -27,19 +26,14 @@ pub(crate) fn escape(words: &str) -> String {
 
 pub(crate) fn code(words: &str) -> String {
     let line = text::one_line(words, 500);
-    let ticks = "`".repeat(longest_ticks(&line) + 1);
+    let longest = line.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let ticks = "`".repeat(longest + 1);
     let pad = if line.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{line}{pad}{ticks}")
 }
 
 pub(crate) fn block(language: &str, words: &str) -> String {
-    let words = text::plain(words);
-    let fence = "`".repeat(longest_ticks(&words).max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", words.trim_end())
-}
-
-fn longest_ticks(words: &str) -> usize {
-    words.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+    text::fenced(language, &text::plain(words))
 }
 
 /// A heading in bold, and items that are Markdown already. Nothing, if there are no items.
@@ -75,51 +69,7 @@ pub(crate) fn standing(story: &StoryStatus) -> String {
     ])
 }
 
-/// All that `show` knows, as a page.
-pub(crate) fn review(details: &StoryDetails) -> String {
-    let StoryDetails { status, description, criteria, .. } = details;
-    let mut parts = vec![
-        Some(format!("# {}", escape(&format!("{}: {}", status.id, status.title)))),
-        Some(standing(status)),
-        (*description != status.title).then(|| escape(description)),
-        list("Criteria", criteria.iter().map(|it| criterion(&it.text, it.finding.as_ref()))),
-        list("Done stories that depend on it", details.dependents.iter().map(|id| escape(id))),
-    ];
-    parts.extend(details.history.iter().map(|it| Some(attempt(it))));
-    if let Some(diff) = &details.diff {
-        parts.push(Some(format!("## Diff of {}", text::short_commit(&diff.to))));
-        let files = diff.files.iter().filter(|file| file.role != FileRole::Record);
-        parts.extend(files.flat_map(|file| {
-            let heading = format!("### {} +{} -{}", code(&file.path), file.added, file.removed);
-            [Some(heading), Some(block("diff", &file.patch))]
-        }));
-    }
-    paragraphs(parts) + "\n"
-}
-
-fn attempt(attempt: &AttemptDetails) -> String {
-    let outcome = attempt.outcome.map_or("under way".to_owned(), |outcome| outcome.to_string());
-    let cost = attempt.usage.cost_usd.map(|cost| text::dollars(cost, attempt.usage.estimated));
-    let check = |check: &CheckResult| format!("{} {}", verdict(check.passed), code(&check.command));
-    let checks = match &attempt.checked_commit {
-        Some(commit) => format!("Checks on {}", text::short_commit(commit)),
-        None => "Checks".to_owned(),
-    };
-    paragraphs([
-        Some(format!("## Attempt {}: {outcome}", attempt.number)),
-        Some(escape(&attempt.summary)),
-        cost.map(|cost| escape(&format!("Cost: {cost}"))),
-        list("Edits that weaken the checks", attempt.suspicions.iter().map(remark)),
-        list("Look at", attempt.remarks.iter().map(remark)),
-        list(&checks, attempt.checks.iter().map(check)),
-    ])
-}
-
-fn remark(remark: &engine::journal::Remark) -> String {
-    escape(&remark.to_string())
-}
-
-fn verdict(is_good: bool) -> char {
+pub(crate) fn verdict(is_good: bool) -> char {
     if is_good { '✓' } else { '✗' }
 }
 

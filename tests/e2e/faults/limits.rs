@@ -252,6 +252,16 @@ fn the_last_attempt_escalates_and_a_story_can_have_its_own_agent() {
 }
 
 #[test]
+fn a_storys_own_command_does_not_get_the_flags_of_the_main_agent() {
+    let project = with_events(1).setting("stories.US-001.command = [\"own\"]");
+    project.program("own", "echo \"$@\" > arguments; echo '<promise>COMPLETE</promise>'");
+
+    project.run("run").exits(0);
+
+    assert_eq!(project.read("arguments"), "\n");
+}
+
+#[test]
 fn a_full_context_flags_the_story_as_too_big() {
     let project = with_events(1).setting("limits.attempts = 1");
     let message = json!({"type": "assistant", "message": {"id": "1", "model": "m", "content": [], "usage": {"input_tokens": 150_000, "output_tokens": 1}}});

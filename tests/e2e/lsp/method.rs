@@ -35,6 +35,19 @@ fn a_plan_is_written_from_an_idea() {
 }
 
 #[test]
+fn planning_leaves_a_list_alone_that_only_could_be_a_plan() {
+    let project = Project::with_plan("TODO.md", "- [ ] Water the plants\n").check("true");
+    project.agent().writes_text("prd.json", r#"[{"id": "US-001", "title": "Cart"}]"#);
+    let mut editor = Editor::on(&project);
+    editor.open("TODO.md");
+
+    editor.command("plan", json!({ "from": "做一个Next.js博客" }));
+
+    editor.is_told("wrote prd.json");
+    assert_eq!(project.read("TODO.md"), "- [ ] Water the plants\n");
+}
+
+#[test]
 fn splitting_is_the_fix_for_a_story_that_is_too_big() {
     let criteria: String = (1..=16).map(|it| format!("  - File {it} exists\n")).collect();
     let project =

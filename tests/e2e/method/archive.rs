@@ -81,3 +81,34 @@ fn a_plan_that_is_merely_edited_keeps_its_attempts() {
 
     assert_eq!(project.story("US-001").state, "failed");
 }
+
+#[test]
+fn the_next_plan_is_not_credited_or_charged_with_the_old_ones_work() {
+    let project = Project::with_stories(1);
+    let next = project.read("prd.json").replace("Story 1", "Another");
+    project.agent().succeeds();
+    project.run("run").exits(0);
+    project.run("archive").exits(0);
+    project.write("prd.json", &next);
+    project.commit("Plan again");
+
+    project.run("report --markdown").prints("| US-001 | Another | open |  |  |");
+    project.run("done US-001").exits(0);
+    assert!(project.run("show US-001 --json").json()["diff"].is_null());
+    project.run("reject US-001 --reason wrong").refuses("has no commit of the loop's", "--keep");
+}
+
+#[test]
+fn a_log_that_another_plan_writes_to_stays() {
+    let project = Project::with_stories(1).file("fix_plan.md", "- [ ] One\n- [ ] Two\n");
+    project.agent().succeeds();
+    project.run("step --plan fix_plan.md").exits(0);
+    project.run("run --plan prd.json").exits(0);
+
+    project.run("archive --plan prd.json").exits(0).prints("moved prd.json to");
+
+    assert_eq!(
+        project.shell("cat archive/*/progress.txt"),
+        project.read("progress.txt").trim_end()
+    );
+}

@@ -31,7 +31,7 @@ pub(super) fn doctor(folder: &Path, plan: Option<&Path>, is_live: bool) -> Resul
     Ok(Exit::done_if(faults == 0))
 }
 
-fn print(Diagnosis { topic, health, words, remedy }: &Diagnosis) {
+fn print(Diagnosis { topic, health, words, hint }: &Diagnosis) {
     let sign = match health {
         Health::Good | Health::Fault => out::verdict(*health == Health::Good),
         Health::Warning => paint(YELLOW, "!"),
@@ -44,7 +44,7 @@ fn print(Diagnosis { topic, health, words, remedy }: &Diagnosis) {
     for line in lines {
         out::line(paint(DIM, format_args!("{indent}│ {line}")));
     }
-    if let Some(remedy) = remedy {
-        out::line(format_args!("{indent}{} {}", paint(CYAN, "hint:"), paint(PLAIN, remedy)));
+    if let Some(hint) = hint {
+        out::line(format_args!("{indent}{} {}", paint(CYAN, "hint:"), paint(PLAIN, hint)));
     }
 }

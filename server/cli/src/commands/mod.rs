@@ -47,10 +47,14 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
         }
         Command::Stop => run::tell(&place.running()?, actions::stop, "has stopped"),
         Command::Wake => run::tell(&place.running()?, actions::wake, "will try again now"),
-        Command::Status(json) => status::status(&place.project()?, json),
-        Command::Log { follow, all, json } => log::log(&place.project()?, follow, all, json),
-        Command::Show { id, attempt, json } => show::show(&place.project()?, &id, attempt, json),
-        Command::Report(flags) => report::report(&place.project()?, flags),
+        Command::Status(json) => status::status(&place.project_to_look_at()?, json),
+        Command::Log { follow, all, json } => {
+            log::log(&place.project_to_look_at()?, follow, all, json)
+        }
+        Command::Show { id, attempt, json } => {
+            show::show(&place.project_to_look_at()?, &id, attempt, json)
+        }
+        Command::Report(flags) => report::report(&place.project_to_look_at()?, flags),
         Command::Check { files, fix, json } => {
             let files: Vec<_> = files.into_iter().chain(place.plan).collect();
             check::check(&place.folder, &files, fix, json)
@@ -66,7 +70,7 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
         Command::Proposal { id, apply } => review::proposal(&place.project()?, &id, apply),
         Command::Land => review::land(&place.project()?),
         Command::Prompt { story } => {
-            out::raw(&actions::prompt(&place.project()?, story.as_deref())?);
+            out::document(&actions::prompt(&place.project()?, story.as_deref())?);
             Ok(Exit::Done)
         }
         Command::Doctor { live } => doctor::doctor(&place.folder, place.plan.as_deref(), live),
@@ -86,16 +90,30 @@ pub(crate) fn dispatch(Args { plan, command }: Args) -> Result<Exit> {
 }
 
 impl Place {
-    /// Where the plan is in doubt, the one with a live run is meant.
     fn project(&self) -> Result<Project> {
-        let project = Project::find(&self.folder, self.plan.as_deref()).or_else(|error| {
+        let project = self.find()?;
+        project.require_settings()?;
+        Ok(project)
+    }
+
+    /// A run has read its settings, and can be watched while they are being edited.
+    fn project_to_look_at(&self) -> Result<Project> {
+        let project = self.find()?;
+        match project.require_settings() {
+            Err(error) if project.has_worker() => out::warning(&error.cause),
+            result => result?,
+        }
+        Ok(project)
+    }
+
+    /// Where the plan is in doubt, the one with a live run is meant.
+    fn find(&self) -> Result<Project> {
+        Project::find(&self.folder, self.plan.as_deref()).or_else(|error| {
             match <[Project; 1]>::try_from(self.with_workers()) {
                 Ok([project]) if self.plan.is_none() => Ok(project),
                 _ => Err(error),
             }
-        })?;
-        project.require_settings()?;
-        Ok(project)
+        })
     }
 
     /// The plan that was named, or else all that have a worker. Broken files are no obstacle.

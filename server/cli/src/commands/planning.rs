@@ -4,15 +4,13 @@ use std::time::Duration;
 
 use engine::actions::{self, Draft, PlanOptions, PlannerOptions};
 use engine::status::StoryState;
-use engine::{Cancel, Line, Project, Result, Status, Tone, text};
+use engine::{Cancel, Narrator, Project, Result, Status, Tone, text};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Place;
 use crate::args::PlannerFlags;
 use crate::out::{self, GREEN, RED, YELLOW, paint};
 use crate::{Exit, ask, live};
-
-type Progress = Box<dyn Fn(Line) + Send + Sync>;
 
 pub(super) fn plan(
     place: &Place,
@@ -63,9 +61,7 @@ pub(super) fn offer_splits(status: &Status) {
 /// Says what can follow a plan in which no required story is left.
 pub(super) fn offer_next_plan(status: &Status) {
     let is_running = status.run.as_ref().is_some_and(|run| run.is_active());
-    let is_in_doubt = status.stories.iter().any(|it| it.mark_lost || it.contradiction.is_some());
-    if status.stories.is_empty() || status.remaining().next().is_some() || is_running || is_in_doubt
-    {
+    if is_running || !status.is_finished() {
         return;
     }
     out::hint(match status.done {
@@ -80,7 +76,7 @@ fn planner_options(flags: &PlannerFlags) -> PlannerOptions {
 }
 
 /// On a terminal, a spinner carries the details that would scroll everything else away.
-fn with_spinner(job: impl FnOnce(Progress) -> Result<Draft>) -> Result<Draft> {
+fn with_spinner(job: impl FnOnce(Narrator) -> Result<Draft>) -> Result<Draft> {
     let style = ProgressStyle::with_template("{spinner:.cyan} {elapsed:.dim} {wide_msg}");
     let spinner = ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout())
         .with_style(style.expect("valid"))
@@ -110,8 +106,7 @@ fn offer(draft: &Draft, flags: &PlannerFlags, cancel: &Cancel) -> Result<Exit> {
         out::say(format_args!("{path} is unchanged; the draft is in {}", draft.copy.display()));
         return Ok(Exit::WorkRemains);
     }
-    let saved = draft.save()?;
-    let archived = saved.archived.map(|copy| format!("; the old plan is in {copy}"));
+    let archived = draft.save()?.map(|copy| format!("; the old plan is in {copy}"));
     out::say(format_args!("wrote {path}{}", archived.unwrap_or_default()));
     if !draft.project.has_worker() {
         out::hint("read it, then run `ralph-loop run`");

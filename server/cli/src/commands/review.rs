@@ -62,7 +62,7 @@ fn print_verification(verification: &Verification) {
 
 pub(super) fn accept(project: &Project, id: &str) -> Result<Exit> {
     match Live::new(project)?.during(|cancel| actions::accept(project, id, cancel))? {
-        Accepted::Reviewed(_) => Ok(Exit::Done),
+        Accepted::Reviewed => Ok(Exit::Done),
         Accepted::Released { stuck, .. } => Ok(unless_stuck(stuck.as_ref())),
     }
 }
@@ -84,11 +84,9 @@ fn unless_stuck(stuck: Option<&Error>) -> Exit {
 }
 
 pub(super) fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<Exit> {
-    let file = project.read_plan()?;
-    let whole_id = file.find(id).map_or(id, |story| &story.id);
-    let dependents = actions::dependents(&file.plan, whole_id);
+    let dependents = actions::dependents(project, id)?;
     if !dependents.is_empty() {
-        let words = format!("these done stories depend on {}: {}", whole_id, dependents.join(", "));
+        let words = format!("these done stories depend on {id}: {}", dependents.join(", "));
         out::line(paint(YELLOW, words));
     }
     let rejected = actions::reject(project, id, reason, keep)?;

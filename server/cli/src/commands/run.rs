@@ -13,7 +13,7 @@ pub(super) fn run(project: &Project, options: &RunOptions) -> Result<Exit> {
         false => live.during(|cancel| engine::run(project, options, cancel))?,
     };
     let is_job_done = match outcome {
-        RunOutcome::Ended { is_job_done, .. } => is_job_done,
+        RunOutcome::Ended { is_job_done } => is_job_done,
         RunOutcome::NothingToDo(message) => {
             out::say(format_args!("nothing to do: {message}"));
             Status::read(project).iter().for_each(super::planning::offer_next_plan);
@@ -29,6 +29,7 @@ pub(super) fn run(project: &Project, options: &RunOptions) -> Result<Exit> {
         RunOutcome::AlreadyRunning => {
             engine::refuse_inside_loop()?;
             out::say("a run is going already; following it (Ctrl-C leaves it running)");
+            warn_of_unused(options);
             live.follow(|_| false)?;
             ending(&live)? == Some(EndReason::Complete)
         }
@@ -44,7 +45,10 @@ pub(super) fn start(project: &Project, options: &RunOptions) -> Result<Exit> {
     let mut live = Live::new(project)?;
     match engine::start(project, options)? {
         Start::NothingToDo(message) => out::say(format_args!("nothing to do: {message}")),
-        Start::AlreadyRunning => out::say("a run is going already; `ralph-loop log -f` follows it"),
+        Start::AlreadyRunning => {
+            out::say("a run is going already; `ralph-loop log -f` follows it");
+            warn_of_unused(options);
+        }
         Start::Started => {
             let earlier = live.monitor.state().last_attempt();
             live.follow(|state| is_set_up(state, earlier))?;
@@ -56,6 +60,14 @@ pub(super) fn start(project: &Project, options: &RunOptions) -> Result<Exit> {
         }
     }
     Ok(Exit::Done)
+}
+
+fn warn_of_unused(options: &RunOptions) {
+    if *options != RunOptions::default() {
+        out::warning(
+            "your flags do not apply to that run; `ralph-loop pause` ends it, to start another",
+        );
+    }
 }
 
 fn is_set_up(state: &State, last_attempt_before: u32) -> bool {

@@ -153,7 +153,7 @@ fn print_diff(diff: &Diff) {
     let whose = diff.attempt.map(|number| format!(" of attempt {number}")).unwrap_or_default();
     heading(format_args!("Diff{whose} ({})", text::short_commit(&diff.to)));
     for file in &diff.files {
-        let role = paint(DIM, format_args!("{:6}", format!("{:?}", file.role).to_lowercase()));
+        let role = paint(DIM, format_args!("{:6}", file.role));
         let counts = format!(
             "{} {}",
             paint(GREEN, format_args!("+{}", file.added)),

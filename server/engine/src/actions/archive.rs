@@ -22,6 +22,7 @@ pub struct Archived {
 }
 
 /// Moves a finished plan and its log to `archive/DATE-NAME/` beside it. Nothing is committed.
+/// A log that another plan writes to is only copied.
 ///
 /// With `force`, the plan may be unfinished or broken.
 pub fn archive(project: &Project, force: bool) -> Result<Archived> {
@@ -49,6 +50,10 @@ pub fn archive(project: &Project, force: bool) -> Result<Archived> {
         copy_into(project, path, &folder)?;
     }
     project.forget_plan()?;
+    let others = Project::recorded(&project.root).into_iter();
+    let others = others.filter(|it| it.plan_path != project.plan_path && it.plan_file().exists());
+    let shared: Vec<_> = others.filter(|it| !it.is_bare()).map(|it| it.progress_path()).collect();
+    moved.retain(|path| !shared.contains(path));
     for path in moved.iter().map(|path| project.root.join(path)) {
         fs::remove_file(&path).map_err(|error| Error::file("remove", &path, &error))?;
     }

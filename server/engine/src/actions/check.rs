@@ -59,7 +59,7 @@ pub fn check(folder: &Path, files: &[PathBuf], fix: bool) -> Result<Vec<Linted>>
 }
 
 /// Lints one saved file. With `fix`, its safe fixes are saved first.
-pub fn check_file(path: &Path, fix: bool) -> Result<Linted> {
+fn check_file(path: &Path, fix: bool) -> Result<Linted> {
     let (text, encoding) = match read_text(path) {
         Err(error) if std::fs::File::open(path).is_ok() && path.is_file() => {
             return Ok(unreadable(path, error));

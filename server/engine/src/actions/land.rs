@@ -1,15 +1,14 @@
-//! Landing queued stories, and accepting work.
+//! Landing and withdrawing queued stories, and accepting work.
 
 use host::process::Cancel;
-use journal::{Attempt, Event, Evidence, Outcome};
+use journal::{Attempt, Event, Evidence, Obstruction, Outcome};
 
-use super::mark::story_status;
 use crate::bench::{Bench, Exam};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::landing::{self, Candidate, Desk, Integration, Memory};
+use crate::landing::{self, Candidate, Delivery, Desk, Integration, Memory};
 use crate::project::Project;
-use crate::status::StoryState;
+use crate::status::{StoryState, StoryStatus};
 use crate::text;
 use crate::work::Work;
 
@@ -25,8 +24,8 @@ pub struct Landed {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Accepted {
-    /// A done story with this id now counts as reviewed.
-    Reviewed(String),
+    /// A done story now counts as reviewed.
+    Reviewed,
     /// The held work of the story with this id is verified, and has landed unless it is stuck.
     Released { id: String, stuck: Option<Error> },
 }
@@ -61,11 +60,11 @@ pub fn accept(project: &Project, id: &str, cancel: &Cancel) -> Result<Accepted> 
     }
 
     let file = project.read_plan()?;
-    let status = story_status(project, &file, id)?;
+    let status = StoryStatus::find(project, &file, id)?;
     let id = status.id.clone();
     let last = context.with_state(|state| state.stories.get(&id)?.attempts.last().copied());
     let accepted = match (status.state, attempt(last)) {
-        (StoryState::Done, _) => Accepted::Reviewed(id.clone()),
+        (StoryState::Done, _) => Accepted::Reviewed,
         (StoryState::Held, Some(held)) => {
             release(&context, &held, &file.find(&id)?.verify)?;
             Accepted::Released { id: id.clone(), stuck: stuck(&context) }
@@ -81,6 +80,17 @@ pub fn accept(project: &Project, id: &str, cancel: &Cancel) -> Result<Accepted> 
     };
     context.record(Event::Reviewed { story: id })?;
     Ok(accepted)
+}
+
+/// Takes a story out of the queue.
+pub(super) fn withdraw(project: &Project, id: &str, why: &str) -> Result<()> {
+    let context = super::context(project, &Cancel::default())?;
+    let desk = Desk::open(&context)?;
+    let is_it = |delivery: &&Delivery| delivery.label.story.as_ref().is_some_and(|it| it.id == id);
+    desk.queue
+        .iter()
+        .filter(is_it)
+        .try_for_each(|delivery| desk.withdraw(delivery.clone(), why.to_owned()))
 }
 
 fn release(context: &Context, held: &Attempt, verify: &[String]) -> Result<()> {
@@ -129,12 +139,12 @@ fn release(context: &Context, held: &Attempt, verify: &[String]) -> Result<()> {
 fn stuck(context: &Context) -> Option<Error> {
     context.with_state(|state| {
         let first = state.attempts.values().find(|attempt| attempt.is_queued())?;
-        let (reason, files) = state.obstruction.as_ref()?;
+        let Obstruction { reason, files } = state.obstruction.as_ref()?;
         let who = first.start.story.as_ref().map_or("the work", |story| &story.id);
-        let remedy = if files.is_empty() { "clear that" } else { "commit or stash them" };
+        let hint = if files.is_empty() { "clear that" } else { "commit or stash them" };
         Some(Error::new(
             format!("{who} is verified but cannot land: {reason}"),
-            format!("{remedy}, then run `ralph-loop land`"),
+            format!("{hint}, then run `ralph-loop land`"),
         ))
     })
 }

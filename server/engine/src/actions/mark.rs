@@ -1,12 +1,11 @@
 //! Marking, reopening and steering stories by hand.
 
-use host::process::Cancel;
 use journal::Event;
 use plan::{Mark, edit};
 
+use super::land::withdraw;
 use crate::context::refuse_inside_loop;
 use crate::error::{Error, Result};
-use crate::landing::Desk;
 use crate::plan_file::PlanFile;
 use crate::project::Project;
 use crate::status::{Status, StoryState, StoryStatus};
@@ -52,7 +51,7 @@ pub fn reopen(project: &Project, id: &str) -> Result<String> {
 /// Gives a story fresh attempts and leaves the plan alone, for an editor that edits its buffer.
 pub fn note_reopened(project: &Project, id: &str) -> Result<()> {
     let state =
-        PlanFile::read(&project.plan_file()).and_then(|file| story_status(project, &file, id));
+        PlanFile::read(&project.plan_file()).and_then(|file| StoryStatus::find(project, &file, id));
     match state.map(|story| story.state) {
         Ok(StoryState::Running) => {
             return Err(Error::new(
@@ -87,9 +86,11 @@ pub fn steer(project: &Project, text: &str, story: Option<&str>) -> Result<Optio
             blocked.next().filter(|_| blocked.next().is_none())
         }
     };
-    if let Some(story) = target.filter(|story| story.state == StoryState::Done) {
+    let is_over =
+        |story: &&StoryStatus| matches!(story.state, StoryState::Done | StoryState::Queued);
+    if let Some(story) = target.filter(is_over) {
         return Err(Error::new(
-            format!("{} is done, so no attempt would get the hint", story.id),
+            format!("{} is {}, so no attempt would get the hint", story.id, story.state),
             format!(
                 "run `ralph-loop reject {} --reason \"…\"`",
                 crate::text::shell_word(&story.id)
@@ -104,34 +105,7 @@ pub fn steer(project: &Project, text: &str, story: Option<&str>) -> Result<Optio
     Ok(id)
 }
 
-/// A story's status, even if it has landed and been pruned from the plan since.
-pub(super) fn story_status(project: &Project, file: &PlanFile, id: &str) -> Result<StoryStatus> {
-    let status = Status::new(project, Some(&file.plan), &project.state()?, project.has_worker());
-    let exact = status.story(id);
-    let mut pruned = status.pruned.iter().filter(|story| story.id.starts_with(id));
-    let found = match file.find(id) {
-        _ if exact.is_some() => exact,
-        Ok(story) => status.story(&story.id),
-        Err(error) => Some(pruned.next().filter(|_| pruned.next().is_none()).ok_or(error)?),
-    };
-    Ok(found.cloned().unwrap_or_default())
-}
-
-/// Takes a story out of the queue.
-pub(super) fn withdraw(project: &Project, id: &str, why: &str) -> Result<()> {
-    let context = super::context(project, &Cancel::default())?;
-    let desk = Desk::open(&context)?;
-    let is_it = |delivery: &&crate::landing::Delivery| {
-        delivery.label.story.as_ref().is_some_and(|it| it.id == id)
-    };
-    desk.queue
-        .iter()
-        .filter(is_it)
-        .try_for_each(|delivery| desk.withdraw(delivery.clone(), why.to_owned()))
-}
-
 /// Where the loop has never run, there is nothing for the note to correct.
 fn note(project: &Project, event: Event) -> Result<()> {
-    let has_journal = project.store().is_some_and(|store| store.journal_path().exists());
-    if has_journal { project.record(event) } else { Ok(()) }
+    if project.has_journal() { project.record(event) } else { Ok(()) }
 }

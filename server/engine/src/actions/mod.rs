@@ -23,7 +23,7 @@ use host::git::{Head, branch_ref};
 use host::process::Cancel;
 
 pub use archive::{Archived, archive};
-pub use check::{FileKind, Linted, check, check_file, lint_context, lint_prompt};
+pub use check::{FileKind, Linted, check, lint_context, lint_prompt};
 pub use control::{pause, stop, wake};
 pub use convert::{Conversion, convert};
 pub use demo::{DemoAgent, Pace, demo, demo_commits, replay};
@@ -32,7 +32,7 @@ pub use gc::{GcOptions, Swept, gc};
 pub use init::{InitOptions, Initialized, Style, Survey, init, survey};
 pub use land::{Accepted, Landed, accept, land};
 pub use mark::{done, note_done, note_reopened, reopen, steer};
-pub use planning::{Draft, PlanOptions, PlannerOptions, SavedPlan, plan, split};
+pub use planning::{Draft, PlanOptions, PlannerOptions, plan, split};
 pub use preview::prompt;
 pub use proposal::{Proposal, apply_proposal, proposal};
 pub use reject::{Rejected, dependents, reject};

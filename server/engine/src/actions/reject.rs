@@ -7,12 +7,15 @@ use host::process::Cancel;
 use journal::Event;
 use plan::{Mark, Plan};
 
-use super::mark::{story_status, withdraw};
+use super::land::withdraw;
 use crate::error::{Error, Result};
 use crate::landing::{Desk, STORY_TRAILER};
+use crate::plan_file::PlanFile;
 use crate::project::Project;
-use crate::status::StoryState;
+use crate::status::{StoryState, StoryStatus};
 use crate::text;
+
+const REJECTED_TRAILER: &str = "Ralph-Rejected";
 
 /// How far back to look for a story's commit when the journal does not know it.
 const HISTORY_DEPTH: usize = 5000;
@@ -24,8 +27,13 @@ pub struct Rejected {
     pub revert: Option<String>,
 }
 
-/// The done stories that depend on this one, directly or not.
-pub fn dependents(plan: &Plan, id: &str) -> Vec<String> {
+/// The done stories that depend on this one, directly or not. `id` may be a unique prefix.
+pub fn dependents(project: &Project, id: &str) -> Result<Vec<String>> {
+    let file = project.read_plan()?;
+    Ok(dependents_in(&file.plan, &StoryStatus::find(project, &file, id)?.id))
+}
+
+pub(super) fn dependents_in(plan: &Plan, id: &str) -> Vec<String> {
     let mut found = HashSet::from([id]);
     loop {
         let stories = plan.stories.iter().filter(|story| !found.contains(&*story.id));
@@ -52,7 +60,7 @@ pub fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<R
     }
     let context = super::context(project, &Cancel::default())?;
     let file = project.read_plan()?;
-    let status = story_status(project, &file, id)?;
+    let status = StoryStatus::find(project, &file, id)?;
     let id = status.id.clone();
     let rejected =
         |commit: String| Event::Rejected { story: id.clone(), commit, reason: reason.clone() };
@@ -76,7 +84,7 @@ pub fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<R
     }
 
     let mut desk = Desk::open(&context)?;
-    let commit = commit_of(&desk.objects, desk.tip, &id, status.commit.as_deref());
+    let commit = commit_of(project, &desk.objects, desk.tip, &status);
     let revert = match &commit {
         _ if keep => {
             project.read_plan()?.reopened(&status).save()?;
@@ -86,7 +94,7 @@ pub fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<R
             let subject = text::one_line(&format!("revert({id}): {}", status.title), 100);
             let trailer = text::one_line(&id, 200);
             let message = format!(
-                "{subject}\n\n{reason}\n\nThis reverts commit {}.\n\nRalph-Rejected: {trailer}\n",
+                "{subject}\n\n{reason}\n\nThis reverts commit {}.\n\n{REJECTED_TRAILER}: {trailer}\n",
                 commit.id
             );
             Some(desk.revert(commit, &status, &message)?.to_string())
@@ -105,18 +113,25 @@ pub fn reject(project: &Project, id: &str, reason: &str, keep: bool) -> Result<R
 /// A story's commit on a branch: the one that the journal names, or after a rebase or in a fresh
 /// clone the newest one with its trailer.
 pub(super) fn commit_of(
+    project: &Project,
     objects: &Objects,
     tip: Oid,
-    id: &str,
-    recorded: Option<&str>,
+    story: &StoryStatus,
 ) -> Option<Commit> {
-    let recorded =
-        recorded.and_then(|commit| commit.parse().ok()).filter(|it| objects.contains(tip, *it));
-    recorded.and_then(|commit| objects.commit(commit).ok()).or_else(|| {
-        let names = |commit: &Commit, trailer| commit.trailer(trailer).as_deref() == Some(id);
-        let history = objects.history(tip).take(HISTORY_DEPTH);
-        history
-            .take_while(|commit| !names(commit, "Ralph-Rejected"))
-            .find(|commit| names(commit, STORY_TRAILER))
-    })
+    let recorded = story.commit.as_ref().and_then(|id| objects.commit(id.parse().ok()?).ok());
+    if let Some(commit) = recorded.as_ref().filter(|commit| objects.contains(tip, commit.id)) {
+        return Some(commit.clone());
+    }
+    let names = |commit: &Commit, trailer| commit.trailer(trailer).as_ref() == Some(&story.id);
+    // Other plans use the same ids.
+    let is_of_this_plan = |commit: &Commit| {
+        let plan = objects.read(commit.id, &project.plan_path, plan::MAX_BYTES).ok().flatten();
+        let file = plan.and_then(|bytes| PlanFile::decode(&project.plan_file(), &bytes).ok());
+        let then = file.as_ref().and_then(|file| file.plan.story(&story.id));
+        then.is_some_and(|then| then.title == story.title)
+            || recorded.as_ref().is_some_and(|it| it.message.trim() == commit.message.trim())
+    };
+    (objects.history(tip).take(HISTORY_DEPTH))
+        .take_while(|commit| !names(commit, REJECTED_TRAILER))
+        .find(|commit| names(commit, STORY_TRAILER) && is_of_this_plan(commit))
 }

@@ -1,5 +1,6 @@
 //! Everything about one story, for a review. Serialised, it is what `show --json` prints.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use host::git::{ChangeKind, FilePatch, Objects, Oid};
@@ -7,8 +8,7 @@ use jiff::Timestamp;
 use journal::{Attempt, AttemptEnd, CheckResult, CriterionFinding, Outcome, Remark, Usage};
 use serde::Serialize;
 
-use super::mark::story_status;
-use super::reject::{commit_of, dependents};
+use super::reject::{commit_of, dependents_in};
 use crate::error::{Error, Result};
 use crate::guard;
 use crate::project::Project;
@@ -101,11 +101,17 @@ pub enum FileRole {
     Record,
 }
 
+impl fmt::Display for FileRole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// `attempt` is a place in the story's history, from 1.
 pub fn show(project: &Project, id: &str, attempt: Option<usize>) -> Result<StoryDetails> {
     let state = project.state()?;
     let file = project.read_plan()?;
-    let status = story_status(project, &file, id)?;
+    let status = StoryStatus::find(project, &file, id)?;
     let mut pruned = plan::Story::default();
     pruned.id.clone_from(&status.id);
     let (story, record) = match file.plan.story(&status.id) {
@@ -134,7 +140,7 @@ pub fn show(project: &Project, id: &str, attempt: Option<usize>) -> Result<Story
             .collect(),
         verify: story.verify.clone(),
         depends_on: story.depends_on.iter().map(|dependency| dependency.id.clone()).collect(),
-        dependents: dependents(&file.plan, &story.id),
+        dependents: dependents_in(&file.plan, &story.id),
         history: attempts.iter().copied().enumerate().filter_map(details).collect(),
         diff: if store.is_some() { diff(project, &status, &attempts, attempt)? } else { None },
         status,
@@ -205,7 +211,7 @@ fn diff(
             result_of(end).and_then(|commit| objects.commit(commit.parse().ok()?).ok())
         }
         None if asked.is_none() && status.state == StoryState::Done => {
-            repository.resolve("HEAD")?.and_then(|head| commit_of(&objects, head, &status.id, None))
+            repository.resolve("HEAD")?.and_then(|head| commit_of(project, &objects, head, status))
         }
         None => None,
     };

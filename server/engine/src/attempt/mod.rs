@@ -21,7 +21,7 @@ use self::verdict::Verdict;
 use crate::bench::{Bench, Checked, Exam, Handout};
 use crate::checklist::Check;
 use crate::context::Context;
-use crate::crew::{Member, Reply, Request, Setback};
+use crate::crew::{Member, Reply, Request, Role, Setback};
 use crate::error::Result;
 use crate::landing::{self, Candidate, Desk, Integration, Memory};
 use crate::plan_file::PlanFile;
@@ -196,7 +196,7 @@ impl Attempt<'_> {
         self.context.enter(self.bench.attempt, Phase::Agent, None)?;
         let request = Request {
             prompt: &prompt,
-            role: "agent",
+            role: Role::Agent,
             story: self.story.as_ref().map(|story| story.id.as_str()),
             number: self.assignment.history.number,
             budget_usd: self.terms.budget_usd,
@@ -323,7 +323,7 @@ impl Attempt<'_> {
     }
 
     fn end_as(&mut self, outcome: Outcome, summary: String) {
-        self.end.charged = !matches!(outcome, Outcome::Unavailable | Outcome::Interrupted);
+        self.end.charged = !outcome.is_cut_short();
         (self.end.outcome, self.end.summary) = (outcome, summary);
     }
 

@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use crate::bench::Bench;
 use crate::context::Context;
-use crate::crew::{Member, Request, Setback};
+use crate::crew::{Member, Request, Role, Setback};
 use crate::error::Result;
-use crate::prompt::{describe, fenced};
+use crate::prompt::describe;
 use crate::text;
 use crate::work::Work;
 
@@ -59,7 +59,7 @@ pub(super) fn review(
         bench.lay_with_notes(work)?;
         let request = Request {
             prompt: &prompt,
-            role: "reviewer",
+            role: Role::Reviewer,
             story: Some(&story.id),
             number,
             budget_usd: None,
@@ -96,7 +96,7 @@ fn prompt(bench: &Bench, story: &Story, work: &Work) -> Result<String> {
          \"findings\" hold an entry for each criterion, such as \
          {{\"criterion\": 1, \"met\": false, \"note\": \"what is missing, and where\"}}. Write nothing after it.\n",
         describe(story),
-        fenced(&diff)
+        text::fenced("", &diff)
     ))
 }
 

@@ -129,7 +129,7 @@ impl Bench<'_> {
     /// A check that once had tests has lost them, which is a failure.
     fn has_found_tests(&self, command: &str) -> bool {
         self.context.with_state(|state| {
-            state.green.iter().flat_map(|(_, passed)| passed).any(|passed| passed == command)
+            state.green.iter().flat_map(|green| &green.passed).any(|passed| passed == command)
         })
     }
 

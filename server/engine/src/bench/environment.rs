@@ -106,14 +106,13 @@ pub(crate) fn confinement(settings: &Settings) -> Result<Confinement> {
 
 pub(super) fn sandbox(context: &Context, worktree: &Worktree) -> Sandbox {
     let (project, location) = (&context.project, &worktree.location);
-    let also_writable = project.settings.sandbox_writable.iter();
     let mut readable = readable_folders(project);
     readable.push(location.common_dir.clone());
     Sandbox {
         confinement: context.confinement.clone(),
         writable: [location.root.clone(), location.git_dir.clone()]
             .into_iter()
-            .chain(also_writable.map(|folder| absolute(&project.root, folder)))
+            .chain(writable_folders(project))
             .collect(),
         readable,
         hidden: vec![project.root.clone(), Store::shared_folder(location)],
@@ -124,6 +123,11 @@ pub(super) fn sandbox(context: &Context, worktree: &Worktree) -> Sandbox {
 /// The folders of the `read` setting, as absolute paths.
 pub(crate) fn readable_folders(project: &Project) -> Vec<PathBuf> {
     project.settings.read.iter().map(|folder| absolute(&project.root, folder)).collect()
+}
+
+/// The folders of the `sandbox_writable` setting, as absolute paths.
+pub(crate) fn writable_folders(project: &Project) -> Vec<PathBuf> {
+    project.settings.sandbox_writable.iter().map(|folder| absolute(&project.root, folder)).collect()
 }
 
 fn absolute(root: &Path, written: &str) -> PathBuf {

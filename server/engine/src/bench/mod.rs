@@ -17,7 +17,7 @@ use host::lock::Lock;
 use host::sandbox::Sandbox;
 
 pub(crate) use checks::{Checked, Exam};
-pub(crate) use environment::{confinement, readable_folders};
+pub(crate) use environment::{confinement, readable_folders, writable_folders};
 pub(crate) use handout::{Handout, lenient_text};
 pub(crate) use in_place::require_clean;
 pub(crate) use setup::to_copy;

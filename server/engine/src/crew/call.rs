@@ -20,10 +20,30 @@ const ACTIVITY_BURST: u32 = 100;
 const ACTIVITY_INTERVAL: Duration = Duration::from_millis(200);
 const MAX_ACTIVITY: u32 = 5000;
 
+/// What an agent is called for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Role {
+    Agent,
+    Reviewer,
+    Planner,
+    Doctor,
+}
+
+impl Role {
+    /// The value of `RALPH_ROLE`, and the start of the names of the call's files.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Agent => "agent",
+            Self::Reviewer => "reviewer",
+            Self::Planner => "planner",
+            Self::Doctor => "doctor",
+        }
+    }
+}
+
 pub(crate) struct Request<'a> {
     pub(crate) prompt: &'a str,
-    /// `agent` or `reviewer`: the start of the names of the call's files.
-    pub(crate) role: &'a str,
+    pub(crate) role: Role,
     pub(crate) story: Option<&'a str>,
     /// Which of the story's attempts it is, from 1.
     pub(crate) number: u32,
@@ -54,7 +74,7 @@ impl Member {
         bench: &Bench,
         request: &Request,
     ) -> Result<Reply> {
-        let prompt_file = bench.log(&format!("{}-prompt.md", request.role));
+        let prompt_file = bench.log(&format!("{}-prompt.md", request.role.name()));
         files::create_private_dir(prompt_file.parent().unwrap_or(&prompt_file))?;
         files::write_private(&prompt_file, request.prompt.as_bytes())?;
 
@@ -62,7 +82,7 @@ impl Member {
         env.set("RALPH_STORY_ID", request.story.unwrap_or_default().replace('\0', ""))
             .set("RALPH_ATTEMPT", request.number.to_string())
             .set("RALPH_PLAN", bench.root().join(&context.project.plan_path))
-            .set("RALPH_ROLE", request.role)
+            .set("RALPH_ROLE", request.role.name())
             .set("GIT_COMMITTER_NAME", AGENT_NAME);
         let limits = &context.settings().limits;
         let call = Call {
@@ -79,7 +99,7 @@ impl Member {
             prices: self.prices,
             readable: &bench::readable_folders(&context.project),
             sandbox: &bench.sandbox,
-            transcript: &bench.log(&format!("{}.log", request.role)),
+            transcript: &bench.log(&format!("{}.log", request.role.name())),
         };
 
         let mut observer = Observer {

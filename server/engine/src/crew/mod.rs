@@ -6,7 +6,7 @@ mod roster;
 use agents::{Agent, Kind, Metering, Prices};
 use plan::Story;
 
-pub(crate) use call::{Reply, Request};
+pub(crate) use call::{Reply, Request, Role};
 pub(crate) use roster::{Choice, Roster, Setback};
 
 use crate::error::{Error, Result};
@@ -59,17 +59,13 @@ impl Crew {
             let kind = story.agent.as_deref().and_then(|kind| kind.to_lowercase().parse().ok());
             let in_plan = AgentSettings { kind, model: story.model.clone(), ..Default::default() };
             settings = settings.refined(&in_plan);
-            settings = self
-                .settings
-                .stories
-                .get(&story.id)
-                .map_or(settings.clone(), |it| settings.refined(it));
+            if let Some(table) = self.settings.stories.get(&story.id) {
+                settings = settings.with_table(table);
+            }
         }
         let settings = settings.refined(&self.flags);
         let fallbacks = settings.fallback.iter().flatten().map(|fallback| {
-            let own = fallback.settings();
-            let own = AgentSettings { kind: own.kind(), ..own };
-            AgentSettings { escalate: None, ..settings.clone() }.refined(&own)
+            AgentSettings { escalate: None, ..settings.clone() }.with_table(&fallback.settings())
         });
         let escalated = |mut settings: AgentSettings| {
             settings.model =
@@ -82,15 +78,12 @@ impl Crew {
     /// The agent for `plan` and `split`.
     pub(crate) fn planner(&self) -> Member {
         let own = self.settings.planner.clone().unwrap_or_default();
-        let own = AgentSettings { kind: own.kind(), ..own };
-        Member::new(&self.settings.agent.refined(&own).refined(&self.flags))
+        Member::new(&self.settings.agent.with_table(&own).refined(&self.flags))
     }
 
     pub(crate) fn reviewer(&self) -> Option<Member> {
         let own = self.settings.reviewer.as_ref()?;
-        Some(Member::new(
-            &self.settings.agent.refined(&AgentSettings { kind: own.kind(), ..own.clone() }),
-        ))
+        Some(Member::new(&self.settings.agent.with_table(own)))
     }
 
     /// Everybody who may be called for these stories, each once.
@@ -145,7 +138,7 @@ impl Member {
 
     /// Fails if nothing would tell what this agent spends.
     pub(crate) fn require_metering(&self) -> Result<()> {
-        let (reports, remedy) = match self.agent.metering() {
+        let (reports, hint) = match self.agent.metering() {
             _ if self.cost_per_call.is_some() => return Ok(()),
             Metering::Dollars => return Ok(()),
             Metering::Tokens if self.prices.is_some() => return Ok(()),
@@ -154,7 +147,7 @@ impl Member {
         };
         Err(Error::new(
             format!("the budget cannot be measured: {} reports {reports}", self.name()),
-            format!("set {remedy} for that agent in ralph-loop.toml, or run without a budget"),
+            format!("set {hint} for that agent in ralph-loop.toml, or run without a budget"),
         ))
     }
 }

@@ -54,8 +54,8 @@ struct Absence {
 impl Setback {
     pub(crate) fn message(&self) -> String {
         match self {
-            Self::Unavailable(Unavailable::NeedsUser { message, remedy }) => {
-                format!("{}; {remedy}", message.trim_end_matches('.'))
+            Self::Unavailable(Unavailable::NeedsUser { message, hint }) => {
+                format!("{}; {hint}", message.trim_end_matches('.'))
             }
             Self::Unavailable(
                 Unavailable::Limit { message, .. } | Unavailable::Outage { message },

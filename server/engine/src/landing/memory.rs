@@ -45,8 +45,7 @@ pub(crate) fn remember(
                 .extend((after.text != users.text).then(|| plan_change(context, &users, &after)));
         }
     }
-    let has_worked = !matches!(end.outcome, Outcome::Unavailable | Outcome::Interrupted);
-    if has_worked || !memory.learnings.is_empty() {
+    if !end.outcome.is_cut_short() || !memory.learnings.is_empty() {
         let title = story.map_or("", |story| &story.title);
         changes.push(desk.log_entry(story, title, memory, end)?);
     }

@@ -66,7 +66,7 @@ impl Desk<'_> {
         let tree = self.objects.edit_tree(code, &edits)?;
         let revert = self.repository.commit(tree, self.tip, message, context.signs_commits)?;
         if let Some(obstacle) = self.advance(revert, &spared)? {
-            let (reason, _) = describe(obstacle);
+            let reason = describe(obstacle).reason;
             return Err(Error::new(
                 format!("{} cannot be reverted: {reason}", story.id),
                 "clear that, then reject it again",

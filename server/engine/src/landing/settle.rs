@@ -1,7 +1,7 @@
 //! Working through the queue: replaying it when the branch has moved, and landing what can land.
 
 use host::git::{Obstacle, Oid, Unfinished, branch_ref};
-use journal::{AttemptStart, Event, Outcome};
+use journal::{AttemptStart, Event, Obstruction, Outcome};
 
 use super::integrate::superseded;
 use super::{Delivery, Desk};
@@ -142,9 +142,11 @@ impl Desk<'_> {
     /// Lands from the front of the queue until something is in the way.
     pub(super) fn land(&mut self) -> Result<()> {
         while let Some(delivery) = self.queue.first().cloned() {
-            if let Some((reason, files)) = self.deliver(&delivery)? {
-                let obstruction = Some((reason.clone(), files.clone()));
-                let is_news = self.context.with_state(|state| state.obstruction != obstruction);
+            if let Some(obstruction) = self.deliver(&delivery)? {
+                let is_news = self
+                    .context
+                    .with_state(|state| state.obstruction.as_ref() != Some(&obstruction));
+                let Obstruction { reason, files } = obstruction;
                 if is_news && self.has_queued_stories() {
                     self.context.record(Event::Obstructed { reason, files })?;
                 }
@@ -165,7 +167,7 @@ impl Desk<'_> {
     }
 
     /// Moves the branch and updates the user's copy of the loop's files, or says what is in the way.
-    fn deliver(&mut self, delivery: &Delivery) -> Result<Option<(String, Vec<String>)>> {
+    fn deliver(&mut self, delivery: &Delivery) -> Result<Option<Obstruction>> {
         let project = &self.context.project;
         let mut changes = Vec::new();
         for change in delivery.changes(&self.objects)? {
@@ -173,10 +175,8 @@ impl Desk<'_> {
                 changes.push(change);
             } else if !self.has_queued_stories() {
                 // The next story's commit will take these learnings to the branch.
-                return Ok(Some((
-                    format!("you have left the branch {}", self.context.branch),
-                    Vec::new(),
-                )));
+                let reason = format!("you have left the branch {}", self.context.branch);
+                return Ok(Some(Obstruction { reason, files: Vec::new() }));
             }
         }
         for change in &changes {
@@ -184,7 +184,7 @@ impl Desk<'_> {
             host::files::require_writable(&path)
                 .map_err(|error| Error::file("write", &path, &error))?;
             if let Err(problem) = self.merge(&delivery.label, change, self.saved(&change.path)?) {
-                return Ok(Some((problem.cause, vec![change.path.clone()])));
+                return Ok(Some(in_file(problem, &change.path)));
             }
         }
 
@@ -205,7 +205,7 @@ impl Desk<'_> {
                 Ok(merged) if merged == current => {}
                 Ok(Some(merged)) => plan_file::save(&path, &merged)?,
                 Ok(None) => host::files::remove(&path)?,
-                Err(problem) => return Ok(Some((problem.cause, vec![change.path.clone()]))),
+                Err(problem) => return Ok(Some(in_file(problem, &change.path))),
             }
         }
         Ok(None)
@@ -234,13 +234,17 @@ impl Desk<'_> {
     }
 }
 
-/// An obstacle in words, and the files that make it up.
-pub(super) fn describe(obstacle: Obstacle) -> (String, Vec<String>) {
-    match obstacle {
+pub(super) fn describe(obstacle: Obstacle) -> Obstruction {
+    let (reason, files) = match obstacle {
         Obstacle::Files(files) => {
             (format!("you have uncommitted changes in {}", text::list(&files)), files)
         }
         Obstacle::Unfinished(Unfinished(what)) => (format!("a {what} is under way"), Vec::new()),
         Obstacle::Refused(words) => (text::one_line(&words, 400), Vec::new()),
-    }
+    };
+    Obstruction { reason, files }
+}
+
+fn in_file(problem: Error, path: &str) -> Obstruction {
+    Obstruction { reason: problem.cause, files: vec![path.to_owned()] }
 }

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use journal::{Attempt, AttemptEnd, CheckResult, Outcome, Rejection, State};
 use plan::Story;
 
-use super::fenced;
 use crate::store::Store;
 use crate::text;
 
@@ -43,8 +42,7 @@ impl History {
             }
         };
         let ends = || current.iter().filter_map(|attempt| attempt.end.as_deref());
-        let is_cut_short =
-            |end: &&AttemptEnd| matches!(end.outcome, Outcome::Interrupted | Outcome::Unavailable);
+        let is_cut_short = |end: &&AttemptEnd| end.outcome.is_cut_short();
 
         // What came before a reopening still tells what the user is answering.
         let before_reopening =
@@ -126,7 +124,7 @@ fn write_failures<'a>(text: &mut String, failed: impl Iterator<Item = &'a CheckR
         let whose = story.as_ref().map(|story| format!(", which checks the done story {story},"));
         let _ = write!(text, "`{command}`{} failed.\n\n", whose.unwrap_or_default());
         if !output.is_empty() {
-            let _ = write!(text, "{}\n\n", fenced(output));
+            let _ = write!(text, "{}\n\n", text::fenced("", output));
         }
     }
 }

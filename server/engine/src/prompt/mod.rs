@@ -144,7 +144,8 @@ impl Briefing<'_> {
         let mut text =
             format!("## What is known\n\nEarlier agents left their learnings in `{path}`.");
         if !digest.trim().is_empty() {
-            let _ = write!(text, " Its patterns and latest entries:\n\n{}", fenced(&digest));
+            let _ =
+                write!(text, " Its patterns and latest entries:\n\n{}", text::fenced("", &digest));
         }
         let commits: String = self.commits.iter().map(|subject| format!("- {subject}\n")).collect();
         let _ = write!(text, "\n\nThe last commits:\n\n{commits}");
@@ -239,11 +240,4 @@ pub(crate) fn describe(story: &Story) -> String {
         let _ = write!(text, "\nNotes: {}\n", text::tail(story.notes.trim(), 4000));
     }
     text
-}
-
-/// In a code block that nothing inside it can close.
-pub(crate) fn fenced(text: &str) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}\n{}\n{fence}", text.trim_end())
 }

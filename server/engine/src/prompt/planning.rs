@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use plan::{Format, Plan, Story};
 
-use super::{describe, fenced, joined, own_prompt, readable, source};
+use super::{describe, joined, own_prompt, readable, source};
 use crate::bench::Handout;
 use crate::project::Project;
 use crate::status::StoryStatus;
@@ -93,7 +93,11 @@ impl PlanBriefing<'_> {
             self.specs.iter().take(MAX_SPECS_LISTED).map(|path| format!("- `{path}`\n")).collect();
         match self.goal {
             Goal::Idea(idea) => {
-                let _ = writeln!(text, "Plan what it takes to build this:\n\n{}", fenced(idea));
+                let _ = writeln!(
+                    text,
+                    "Plan what it takes to build this:\n\n{}",
+                    text::fenced("", idea)
+                );
             }
             Goal::Specs if specs.is_empty() => text.clear(),
             Goal::Specs => {
@@ -133,7 +137,7 @@ impl PlanBriefing<'_> {
         let mut text = format!(
             "## The plan\n\nWrite it to `{path}`, from nothing. Leave out what the code already does. \
              This is its shape:\n\n{}\n",
-            fenced(shape)
+            text::fenced("", shape)
         );
         if let Some(branch) = self.old.and_then(|old| old.branch_name.as_ref()) {
             let _ =
@@ -175,7 +179,7 @@ pub(crate) fn for_split(project: &Project, story: &Story, status: &StoryStatus) 
     let mut last = String::new();
     if let Some(reason) = status.reason.as_ref().filter(|_| status.attempts > 0) {
         last = format!("## Its last attempt\n\n{reason}\n\n");
-        last.extend(status.failure.iter().map(|it| fenced(text::tail(&it.output, 2000))));
+        last.extend(status.failure.iter().map(|it| text::fenced("", text::tail(&it.output, 2000))));
     }
     joined(&[task, ONLY_THE_PLAN.into(), whole, last, format!("## Good stories\n\n{GOOD_STORIES}")])
 }
@@ -188,6 +192,6 @@ pub(crate) fn with_faults(prompt: &str, faults: &[String]) -> String {
     format!(
         "{prompt}\n## Mend this\n\nAn agent before you had the same task, and the file is as it left it. \
          Do not start over. What is wrong:\n\n{}\n",
-        fenced(&faults.join("\n"))
+        text::fenced("", &faults.join("\n"))
     )
 }

@@ -1,6 +1,6 @@
 //! What the loop does next, as a pure function of where it stands.
 
-use journal::{EndReason, Outcome, State};
+use journal::{EndReason, Obstruction, Outcome, State};
 use plan::{Plan, Story};
 
 use super::RunOptions;
@@ -206,7 +206,7 @@ fn stuck(Situation { status, state, options, .. }: &Situation) -> (EndReason, St
             .map(|it| &it.id)
             .collect::<Vec<_>>()
     };
-    if let Some((reason, _)) =
+    if let Some(Obstruction { reason, .. }) =
         state.obstruction.as_ref().filter(|_| state.attempts.values().any(|it| it.is_queued()))
     {
         let queued = ids(StoryState::Queued);

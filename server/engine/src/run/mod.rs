@@ -30,7 +30,7 @@ use crate::project::Project;
 use crate::settings::Dollars;
 
 /// What a command's flags ask of a run. They outrank the settings.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RunOptions {
     /// Make one attempt only.
@@ -49,7 +49,6 @@ pub struct RunOptions {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum RunOutcome {
     Ended {
-        reason: EndReason,
         /// For a run, no required story is left. For a step, its story landed.
         is_job_done: bool,
     },
@@ -105,7 +104,7 @@ fn work(
         result?;
     }
     ended?;
-    Ok(RunOutcome::Ended { reason, is_job_done: is_job_done(&ready, reason) })
+    Ok(RunOutcome::Ended { is_job_done: is_job_done(&ready, reason) })
 }
 
 /// The hook comes first, so that whoever waits for the end finds everything over.

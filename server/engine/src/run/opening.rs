@@ -213,8 +213,8 @@ fn baseline(context: &Context, plan: Option<&PlanFile>, bench: &Bench, base: Oid
     let checks = Check::list(project, &[], done.collect());
     let green = context
         .with_state(|state| state.green.clone())
-        .filter(|(commit, _)| *commit == base.to_string());
-    let green = green.map(|(_, commands)| commands).unwrap_or_default();
+        .filter(|green| green.commit == base.to_string());
+    let green = green.map(|green| green.passed).unwrap_or_default();
 
     let mut passed = green.clone();
     if !checks.iter().all(|check| green.contains(&check.command)) {

@@ -6,7 +6,7 @@ use host::sandbox::Confinement;
 use plan::Mark;
 
 use super::RunOptions;
-use crate::bench::readable_folders;
+use crate::bench::{readable_folders, writable_folders};
 use crate::context::Context;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
@@ -241,10 +241,12 @@ fn require_files(context: &Context) -> Result<()> {
     }
     let prompt = project.settings.prompt.iter().map(|path| ("prompt", project.root.join(path)));
     let folders = readable_folders(project).into_iter().map(|folder| ("read", folder));
-    match prompt.chain(folders).find(|(_, path)| !path.exists()) {
+    let writable = writable_folders(project).into_iter().map(|folder| ("sandbox_writable", folder));
+    let writable = writable.filter(|_| context.confinement != Confinement::None);
+    match prompt.chain(folders).chain(writable).find(|(_, path)| !path.exists()) {
         Some((key, path)) => Err(Error::new(
             format!("{} does not exist", path.display()),
-            format!("correct `{key}` in ralph-loop.toml"),
+            format!("create it, or correct `{key}` in ralph-loop.toml"),
         )),
         None => Ok(()),
     }

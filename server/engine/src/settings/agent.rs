@@ -70,6 +70,11 @@ impl AgentSettings {
         self.kind.or(self.command.as_ref().map(|_| Kind::Command))
     }
 
+    /// These settings with a table of the user's laid on top, whose `command` implies its kind.
+    pub(crate) fn with_table(&self, table: &Self) -> Self {
+        self.refined(&Self { kind: table.kind(), ..table.clone() })
+    }
+
     /// These settings with `over` laid on top. One agent's program, model and arguments mean
     /// nothing to an agent of another kind, so those are then dropped.
     pub(crate) fn refined(&self, over: &Self) -> Self {

@@ -6,7 +6,7 @@ mod monitor;
 mod run;
 mod story;
 
-use journal::{EndReason, State, Usage};
+use journal::{EndReason, State, TaskCount, Usage};
 use plan::Plan;
 use serde::Serialize;
 
@@ -72,8 +72,8 @@ impl Status {
         let run = state.run.as_ref();
         let is_complete = run.is_some_and(|run| matches!(run.end, Some((EndReason::Complete, _))));
         let (total, done) = match (plan, run.and_then(|run| run.tasks)) {
-            (None, Some((most, _))) if is_complete => (most as usize, most as usize),
-            (None, Some((most, left))) => (most as usize, (most - left) as usize),
+            (None, Some(TaskCount { most, .. })) if is_complete => (most as usize, most as usize),
+            (None, Some(TaskCount { most, latest })) => (most as usize, (most - latest) as usize),
             _ => (stories.len(), count(|story| story.state == StoryState::Done)),
         };
         let usage: Usage = match plan {
@@ -98,7 +98,7 @@ impl Status {
             cost_usd: usage.cost_usd.map(rounded),
             cost_estimated: usage.estimated,
             forecast_usd: forecast(&stories),
-            in_the_way: obstruction.map(|(_, files)| files.clone()).unwrap_or_default(),
+            in_the_way: obstruction.map(|it| it.files.clone()).unwrap_or_default(),
             stories,
             pruned,
         };
@@ -127,6 +127,14 @@ impl Status {
     pub fn remaining(&self) -> impl Iterator<Item = &StoryStatus> {
         let is_settled = |state| matches!(state, StoryState::Done | StoryState::Deferred);
         self.stories.iter().filter(move |story| !is_settled(story.state))
+    }
+
+    /// Whether there are stories, none that is required is left, and no done mark is in doubt.
+    pub fn is_finished(&self) -> bool {
+        let is_in_doubt = |story: &StoryStatus| story.mark_lost || story.contradiction.is_some();
+        !self.stories.is_empty()
+            && self.remaining().next().is_none()
+            && !self.stories.iter().any(is_in_doubt)
     }
 
     /// How much of the required work is done, from 0 to 100.

@@ -7,6 +7,9 @@ use plan::guard::Owner;
 use plan::{Mark, Plan, Story};
 use serde::Serialize;
 
+use super::Status;
+use crate::error::Result;
+use crate::plan_file::PlanFile;
 use crate::project::Project;
 use crate::settings::Limits;
 use crate::text;
@@ -33,6 +36,11 @@ pub enum StoryState {
 impl StoryState {
     pub fn needs_user(self) -> bool {
         matches!(self, Self::Failed | Self::Blocked | Self::Held)
+    }
+
+    /// Whether it has work that goes by its id and wording, and that has yet to land.
+    pub fn is_in_hand(self) -> bool {
+        matches!(self, Self::Running | Self::Queued | Self::Held)
     }
 }
 
@@ -102,6 +110,19 @@ pub struct Failure {
 }
 
 impl StoryStatus {
+    /// The story that `id` is a unique prefix of, even if it has landed and been pruned since.
+    pub(crate) fn find(project: &Project, file: &PlanFile, id: &str) -> Result<Self> {
+        let status =
+            Status::new(project, Some(&file.plan), &project.state()?, project.has_worker());
+        let in_plan = file.find(id);
+        let mut pruned = status.pruned.iter().filter(|story| story.id.starts_with(id));
+        let found = status.story(id).or_else(|| match &in_plan {
+            Ok(story) => status.story(&story.id),
+            Err(_) => pruned.next().filter(|_| pruned.next().is_none()),
+        });
+        found.cloned().ok_or_else(|| in_plan.expect_err("every story of the plan has a status"))
+    }
+
     /// `checked · 1a2b3c4 · 2 attempts · $0.42`
     pub fn facts(&self) -> String {
         let is_retried =
@@ -254,7 +275,7 @@ impl Judge<'_> {
             status.state = StoryState::Queued;
             status.evidence = None;
             status.commit = last.and_then(|end| end.commit.clone());
-            status.reason = self.state.obstruction.as_ref().map(|(reason, _)| reason.clone());
+            status.reason = self.state.obstruction.as_ref().map(|it| it.reason.clone());
         } else if status.state == StoryState::Done {
             weigh_evidence(&mut status, record, last);
         } else if is_running {

@@ -6,18 +6,19 @@ use std::path::{Path, PathBuf};
 use super::{Error, Sandbox, create_folder};
 use crate::process::Env;
 
-/// Each variable, and the folder that it names. The first serves pip, uv, Poetry, Go and others.
-const CACHES: [(&str, &str); 10] = [
-    ("XDG_CACHE_HOME", "xdg"),
-    ("BUN_INSTALL_CACHE_DIR", "bun"),
-    ("CARGO_HOME", "cargo"),
-    ("GOMODCACHE", "go/pkg/mod"),
-    ("GOPATH", "go"),
-    ("GRADLE_USER_HOME", "gradle"),
-    ("YARN_GLOBAL_FOLDER", "yarn"),
-    ("npm_config_cache", "npm"),
-    ("npm_config_store_dir", "pnpm"),
-    ("pnpm_config_store_dir", "pnpm"),
+/// Each variable, its folder among the sandbox's caches, and its usual one in the user's home. The
+/// first serves pip, uv, Poetry, Go and others.
+const CACHES: [(&str, &str, &str); 10] = [
+    ("XDG_CACHE_HOME", "xdg", ".cache"),
+    ("BUN_INSTALL_CACHE_DIR", "bun", ".bun/install/cache"),
+    ("CARGO_HOME", "cargo", ".cargo"),
+    ("GOMODCACHE", "go/pkg/mod", "go/pkg/mod"),
+    ("GOPATH", "go", "go"),
+    ("GRADLE_USER_HOME", "gradle", ".gradle"),
+    ("YARN_GLOBAL_FOLDER", "yarn", ".yarn/berry"),
+    ("npm_config_cache", "npm", ".npm"),
+    ("npm_config_store_dir", "pnpm", ".local/share/pnpm/store"),
+    ("pnpm_config_store_dir", "pnpm", ".local/share/pnpm/store"),
 ];
 
 /// Points package managers at the sandbox's caches, unless the user made theirs writable.
@@ -28,9 +29,9 @@ pub(super) fn redirect(sandbox: &mut Sandbox, env: &mut Env, home: &Path) -> Res
     let caches = cache_home.join("ralph-loop").join("sandbox-caches");
     create_folder(&caches.join("cargo"))?;
 
-    for (name, folder) in CACHES {
-        let is_writable = |path| sandbox.writable.iter().any(|w| Path::new(&path).starts_with(w));
-        if !env.get(name).is_some_and(is_writable) {
+    for (name, folder, usual) in CACHES {
+        let users = env.get(name).map_or_else(|| home.join(usual), PathBuf::from);
+        if !sandbox.writable.iter().any(|writable| users.starts_with(writable)) {
             env.set(name, caches.join(folder));
         }
     }
@@ -44,4 +45,25 @@ pub(super) fn redirect(sandbox: &mut Sandbox, env: &mut Env, home: &Path) -> Res
     sandbox.readable.push(cargo_home.join("config.toml"));
     sandbox.writable.push(caches);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cache_that_the_user_made_writable_is_used_where_it_is() {
+        let home = tempfile::tempdir().unwrap();
+        let mut sandbox =
+            Sandbox { writable: vec![home.path().join(".npm")], ..Sandbox::default() };
+        let mut env = Env::default();
+        for (name, ..) in CACHES {
+            env.remove(name);
+        }
+
+        redirect(&mut sandbox, &mut env, home.path()).unwrap();
+
+        assert_eq!(env.get("npm_config_cache"), None);
+        assert!(Path::new(&env.get("CARGO_HOME").unwrap()).ends_with("sandbox-caches/cargo"));
+    }
 }

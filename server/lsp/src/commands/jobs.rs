@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use engine::{Cancel, Line};
+use engine::{Cancel, Line, Narrator};
 use lsp_types::{MessageType, ProgressToken};
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
 use super::{Outcome, Work, conclude};
 use crate::session::Session;
-
-type Narrator = Box<dyn Fn(Line) + Send + Sync>;
 
 pub(crate) struct Job {
     token: Option<ProgressToken>,

@@ -32,7 +32,7 @@ pub(super) fn plan(
     arguments: Arguments,
     session: &mut Session,
 ) -> Result<Work, Refusal> {
-    let project = project.filter(|project| !project.is_bare());
+    let project = project.filter(|project| !project.is_bare() && project.is_plainly_a_plan());
     project.iter().try_for_each(|project| require_saved(session, project))?;
     let options = PlanOptions {
         planner: planner(&arguments),
@@ -99,7 +99,7 @@ fn save(draft: &Draft) -> engine::Result<Outcome> {
     if draft.patch.is_empty() {
         return Ok(Outcome::info(format!("{path} needs no change")));
     }
-    let archived = draft.save()?.archived.map(|copy| format!("; the old plan is in {copy}"));
+    let archived = draft.save()?.map(|copy| format!("; the old plan is in {copy}"));
     let changes = (draft.replaces && !draft.changes.is_empty())
         .then(|| format!(": {}", text::list(&draft.changes)));
     let words = [Some(format!("wrote {path}")), changes, archived].into_iter().flatten();

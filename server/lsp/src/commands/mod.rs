@@ -9,6 +9,7 @@ mod method;
 mod outcome;
 mod pages;
 mod review;
+mod review_page;
 mod target;
 
 use engine::{Error, Project, RunOptions, Start, actions};

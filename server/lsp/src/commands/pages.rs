@@ -6,8 +6,7 @@ use std::{fs, io};
 use engine::{Line, Project, actions, text};
 use tempfile::TempDir;
 
-use super::{Outcome, Work, brief};
-use crate::markdown;
+use super::{Outcome, Work, brief, review_page};
 use crate::session::Followed;
 
 #[derive(Debug)]
@@ -58,7 +57,7 @@ pub(super) fn story((project, id): (Project, String), attempt: Option<usize>) ->
         let details = actions::show(&project, &id, attempt)?;
         // The ending keeps a story called "prd" from being taken for a plan.
         let name = format!("story-{}-review.md", text::slug(&details.status.id));
-        Ok(Outcome::page(name, markdown::review(&details)))
+        Ok(Outcome::page(name, review_page::render(&details)))
     })
 }
 

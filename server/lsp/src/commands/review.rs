@@ -63,7 +63,7 @@ pub(super) fn accept(
     let title = format!("Accepting {id}");
     let accept = move |cancel: &engine::Cancel| {
         Ok(match actions::accept(&project, &id, cancel)? {
-            Accepted::Reviewed(_) => Outcome::default(),
+            Accepted::Reviewed => Outcome::default(),
             Accepted::Released { id, stuck: None } => Outcome::info(format!("{id} has landed")),
             Accepted::Released { stuck: Some(stuck), .. } => Outcome::warning(stuck.to_string()),
         })
@@ -80,8 +80,7 @@ pub(super) fn reject(
 ) -> engine::Result<Work> {
     let reason = require_words(reason, &format!("reject {} --reason", text::shell_word(&id)))?;
     Ok(brief(move || {
-        let file = project.read_plan()?;
-        let dependents = actions::dependents(&file.plan, &file.find(&id)?.id);
+        let dependents = actions::dependents(&project, &id)?;
         let actions::Rejected { id, revert } = actions::reject(&project, &id, &reason, keep)?;
         let reverted = revert.map(|it| format!("reverted in {}, and ", text::short_commit(&it)));
         let words = format!("{id} is {}open again", reverted.unwrap_or_default());

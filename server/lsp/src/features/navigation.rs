@@ -4,7 +4,6 @@ use std::path::Path;
 use std::rc::Rc;
 
 use engine::Error;
-use engine::status::StoryState;
 use lsp_types::{
     Location, Range, ReferenceParams, RenameParams, TextDocumentPositionParams, Url, WorkspaceEdit,
 };
@@ -90,7 +89,7 @@ pub(crate) fn rename(
         return Err(problem);
     }
     let state = mention.followed.story(&story.id).map(|status| status.state);
-    if let Some(state @ (StoryState::Running | StoryState::Queued | StoryState::Held)) = state {
+    if let Some(state) = state.filter(|state| state.is_in_hand()) {
         let cause = format!("{} is {state}, and its work goes by that id", story.id);
         return Err(Error::new(cause, "rename it once that work has landed"));
     }

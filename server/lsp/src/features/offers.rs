@@ -67,7 +67,7 @@ pub(super) fn for_plan(plan: &Followed) -> Vec<Offer> {
         if is_bare {
             offers.push(Offer::lens(Step, "Step", "Run one iteration"));
         }
-    } else {
+    } else if status.is_finished() {
         offers.push(Offer::lens(Archive, "Archive", "Archive the finished plan"));
     }
     if status.stories.iter().any(|story| story.state == StoryState::Queued) {

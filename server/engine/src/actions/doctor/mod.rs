@@ -43,7 +43,7 @@ pub struct Diagnosis {
     pub topic: &'static str,
     pub health: Health,
     pub words: String,
-    pub remedy: Option<String>,
+    pub hint: Option<String>,
 }
 
 /// Examines all that it can, and gives `show` each diagnosis as it is made. The checkout and the
@@ -98,16 +98,16 @@ struct Chart<'a> {
 }
 
 impl Chart<'_> {
-    fn add(&mut self, topic: &'static str, health: Health, words: String, remedy: Option<String>) {
-        (self.show)(Diagnosis { topic, health, words, remedy });
+    fn add(&mut self, topic: &'static str, health: Health, words: String, hint: Option<String>) {
+        (self.show)(Diagnosis { topic, health, words, hint });
     }
 
     fn good(&mut self, topic: &'static str, words: impl Into<String>) {
         self.add(topic, Health::Good, words.into(), None);
     }
 
-    fn warn(&mut self, topic: &'static str, words: impl Into<String>, remedy: impl Into<String>) {
-        self.add(topic, Health::Warning, words.into(), Some(remedy.into()));
+    fn warn(&mut self, topic: &'static str, words: impl Into<String>, hint: impl Into<String>) {
+        self.add(topic, Health::Warning, words.into(), Some(hint.into()));
     }
 
     fn skip(&mut self, topic: &'static str, obstacle: &str) {

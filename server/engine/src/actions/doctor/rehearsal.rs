@@ -12,7 +12,7 @@ use super::Chart;
 use crate::bench::Bench;
 use crate::checklist::Check;
 use crate::context::Context;
-use crate::crew::{Member, Reply, Request};
+use crate::crew::{Member, Reply, Request, Role};
 use crate::error::{Error, Result};
 use crate::plan_file::PlanFile;
 use crate::project::Project;
@@ -78,8 +78,8 @@ fn examine_commits(
         (opening::probe_commit(context, plan, bench, tip), bench.run_hook("pre-commit", &[])?);
     let is_accepted = chart.require("commits", probed).is_some();
     if let Some(refusal) = refusal {
-        let remedy = "make it pass in a fresh clone; it runs before each story's checks";
-        chart.warn("commits", failure(&refusal), remedy);
+        let hint = "make it pass in a fresh clone; it runs before each story's checks";
+        chart.warn("commits", failure(&refusal), hint);
     } else if is_accepted {
         let signing = if context.signs_commits { "signing works" } else { "they are not signed" };
         chart.good("commits", format!("no hook objects, and {signing}"));
@@ -107,9 +107,9 @@ fn examine_checks(
             let took = text::duration(Duration::from_millis(result.millis));
             chart.good("checks", format!("`{}` passes in {took}", result.command));
         } else {
-            let remedy = "unless the first story is meant to turn it green, fix it, or set \
+            let hint = "unless the first story is meant to turn it green, fix it, or set \
                           `setup` and `copy` in ralph-loop.toml";
-            chart.warn("checks", failure(&result), remedy);
+            chart.warn("checks", failure(&result), hint);
         }
     }
     Ok(())
@@ -128,7 +128,7 @@ fn examine_call(
 ) -> Result<()> {
     let request = Request {
         prompt: PROMPT,
-        role: "doctor",
+        role: Role::Doctor,
         story: None,
         number: 1,
         budget_usd: None,
@@ -153,7 +153,7 @@ fn examine_call(
             chart.warn("live call", message, "a run would wait, or use the agent's `fallback`");
             return Ok(());
         }
-        End::Unavailable(Unavailable::NeedsUser { message, remedy }) => Error::new(message, remedy),
+        End::Unavailable(Unavailable::NeedsUser { message, hint }) => Error::new(message, hint),
         End::Failed(why) => {
             let stderr = text::tail(&report.stderr, OUTPUT_BYTES);
             Error::new(format!("{why}\n{stderr}"), see_log)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
-use journal::{Attempt, Outcome, State};
+use journal::{Attempt, Outcome, State, StoryRef};
 
 use super::{Broom, Worth, entries, modified};
 use crate::error::Result;
@@ -52,8 +52,8 @@ fn system_time(moment: Timestamp) -> SystemTime {
 }
 
 struct Landings<'a> {
-    /// For each story's id, the last attempt that landed.
-    last: HashMap<&'a str, u32>,
+    /// For each story, the last attempt that landed. An id alone could be that of an earlier plan.
+    last: HashMap<&'a StoryRef, u32>,
     /// The stories that are not done, by the plan or by the journal.
     unsettled: HashSet<String>,
 }
@@ -61,7 +61,7 @@ struct Landings<'a> {
 impl<'a> Landings<'a> {
     fn new(project: &Project, state: &'a State) -> Self {
         let landed = state.attempts.iter().filter(|(_, attempt)| attempt.landed.is_some());
-        let last = landed.filter_map(|(serial, it)| Some((&*it.start.story.as_ref()?.id, *serial)));
+        let last = landed.filter_map(|(serial, it)| Some((it.start.story.as_ref()?, *serial)));
         let plan = project.read_plan().ok();
         let status = Status::new(project, plan.as_ref().map(|file| &file.plan), state, false);
         let by_plan = status.remaining().map(|story| story.id.clone());
@@ -78,7 +78,7 @@ impl<'a> Landings<'a> {
         let is_settled = match &attempt.start.story {
             Some(story) => {
                 !self.unsettled.contains(&story.id)
-                    && self.last.get(&*story.id).is_some_and(|last| *last >= end.attempt)
+                    && self.last.get(story).is_some_and(|last| *last >= end.attempt)
             }
             None => attempt.landed.is_some() || end.work.is_none(),
         };

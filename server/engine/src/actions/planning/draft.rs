@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::outline;
 use crate::plan_file::{self, PlanFile};
 use crate::project::Project;
-use crate::status::{Status, StoryState};
+use crate::status::Status;
 
 /// What the plan would become.
 #[derive(Debug, Clone)]
@@ -23,22 +23,13 @@ pub struct Draft {
     pub replaces: bool,
     /// One line for each story that is added, dropped, reworded or changed.
     pub changes: Vec<String>,
-    /// The new text, given the plan as it is saved now.
-    pub text: String,
-    /// The same as a unified diff. It is empty if nothing would change.
+    /// A unified diff from the plan as it is saved now. It is empty if nothing would change.
     pub patch: String,
-    /// A copy of `text` outside the checkout, which stays until the next draft.
+    /// A copy of the new text outside the checkout, which stays until the next draft.
     pub copy: PathBuf,
     /// What the agent spent on it.
     pub usage: Usage,
     edition: Edition,
-}
-
-/// What saving a draft did.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SavedPlan {
-    /// Where the old plan went, from the root.
-    pub archived: Option<String>,
 }
 
 /// What the agent made, in a form that can be applied to whatever the user has saved since.
@@ -66,11 +57,12 @@ impl Draft {
         let diff = similar::TextDiff::from_lines(saved.as_ref().map_or("", |it| &it.text), &text);
         let patch = diff.unified_diff().header(&project.plan_path, &project.plan_path).to_string();
         let (project, replaces) = (project.clone(), saved.is_some());
-        Ok(Self { project, replaces, changes, text, patch, copy, usage, edition })
+        Ok(Self { project, replaces, changes, patch, copy, usage, edition })
     }
 
-    /// Makes it the plan, with whatever the user or a run has saved meanwhile.
-    pub fn save(&self) -> Result<SavedPlan> {
+    /// Makes it the plan, with whatever the user or a run has saved meanwhile. Gives the path to which
+    /// the old plan was copied, if it was.
+    pub fn save(&self) -> Result<Option<String>> {
         let project = &self.project;
         let _no_landing = Lock::acquire(&project.repository()?.1.landing_lock())?;
         let saved = saved_plan(project)?;
@@ -93,7 +85,7 @@ impl Draft {
                 project.append(outline::event(&new.plan))?;
             }
         }
-        Ok(SavedPlan { archived })
+        Ok(archived)
     }
 }
 
@@ -127,8 +119,8 @@ impl Edition {
                 let story = split::require_splittable(project, &saved, &story.id)?;
                 let new = saved.edited(&plan::edit::split(&saved.text, &saved.plan, story, parts));
                 let parts = new.plan.stories.iter().filter(|it| saved.plan.story(&it.id).is_none());
-                let dropped = format!("split {}: {}", story.id, story.title);
-                let changes = std::iter::once(dropped).chain(parts.map(added)).collect();
+                let whole = format!("split {}: {}", story.id, story.title);
+                let changes = std::iter::once(whole).chain(parts.map(added)).collect();
                 Ok((new.text, changes))
             }
         }
@@ -138,9 +130,7 @@ impl Edition {
 /// The ids of the stories whose work a change of wording would waste.
 fn in_hand(project: &Project, saved: &PlanFile) -> Result<Vec<String>> {
     let status = Status::new(project, Some(&saved.plan), &project.state()?, project.has_worker());
-    let is_in_hand =
-        |state| matches!(state, StoryState::Running | StoryState::Queued | StoryState::Held);
-    Ok(status.stories.into_iter().filter(|it| is_in_hand(it.state)).map(|it| it.id).collect())
+    Ok(status.stories.into_iter().filter(|it| it.state.is_in_hand()).map(|it| it.id).collect())
 }
 
 fn added(story: &Story) -> String {

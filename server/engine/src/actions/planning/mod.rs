@@ -13,7 +13,7 @@ use host::process::Cancel;
 use plan::discovery::{Standing, rank};
 use plan::{Format, LintContext, Severity};
 
-pub use draft::{Draft, SavedPlan};
+pub use draft::Draft;
 pub use split::split;
 
 use self::draft::Edition;
@@ -135,7 +135,7 @@ fn saved_plan(project: &Project) -> Result<Option<PlanFile>> {
 
 fn read_idea(folder: &Path, from: &str) -> Result<String> {
     let path = folder.join(from);
-    let is_one_word = !from.contains(char::is_whitespace);
+    let is_one_word = from.is_ascii() && !from.contains(char::is_whitespace);
     let is_path = path.is_file() || (is_one_word && from.contains(['.', '/', '\\']));
     let idea = if is_path { read_text(&path)?.0 } else { from.to_owned() };
     match idea.trim().len() {

@@ -11,7 +11,7 @@ use super::PlannerOptions;
 use crate::attempt::claim::{self, Claim};
 use crate::bench::{Bench, Handout, Returned, lenient_text};
 use crate::context::Context;
-use crate::crew::{Crew, Member, Request};
+use crate::crew::{Crew, Member, Request, Role};
 use crate::error::{Error, Result};
 use crate::landing::Desk;
 use crate::narrate::{Line, narrate};
@@ -142,7 +142,7 @@ impl Planner {
             bench.hand_out(&mut self.handout, self.base, &[])?;
             let prompt = &planning::with_faults(prompt, &faults);
             let request =
-                Request { prompt, role: "planner", story, number, budget_usd, spent: *spent };
+                Request { prompt, role: Role::Planner, story, number, budget_usd, spent: *spent };
             let reply = self.member.call(context, &bench, &request)?;
             *spent = reply.usage;
 
@@ -199,8 +199,8 @@ impl Planner {
                     claims_done: claim == Claim::Done,
                 });
             }
-            (End::Unavailable(Unavailable::NeedsUser { message, remedy }), _) => {
-                (unable(&message), remedy)
+            (End::Unavailable(Unavailable::NeedsUser { message, hint }), _) => {
+                (unable(&message), hint)
             }
             (End::Unavailable(Unavailable::Limit { message, resets_at: Some(time) }), _) => (
                 unable(&message),

@@ -6,13 +6,12 @@ use plan::{NewStory, Story};
 use super::PlannerOptions;
 use super::draft::{Draft, Edition};
 use super::planner::Planner;
-use crate::actions::mark::story_status;
 use crate::error::{Error, Result};
 use crate::narrate::Line;
 use crate::plan_file::PlanFile;
 use crate::project::Project;
 use crate::prompt::planning;
-use crate::status::StoryState;
+use crate::status::{StoryState, StoryStatus};
 use crate::text;
 
 /// Has an agent turn a story into `ID-a`, `ID-b` and so on, which its dependents then wait for.
@@ -30,7 +29,8 @@ pub fn split(
     let mut planner = Planner::new(project, options, cancel, progress)?;
     planner.hand_over_plan(Some(&file));
 
-    let prompt = planning::for_split(project, story, &story_status(project, &file, &story.id)?);
+    let prompt =
+        planning::for_split(project, story, &StoryStatus::find(project, &file, &story.id)?);
     let (parts, usage) = planner.work(&prompt, Some(&story.id), |answer| {
         let returned = file.with_text(answer.plan.clone().unwrap_or_default());
         let returned = returned.require_sound().map_err(|error| vec![error.cause])?;
@@ -49,7 +49,7 @@ pub(super) fn require_splittable<'a>(
     id: &str,
 ) -> Result<&'a Story> {
     let story = file.find(id)?;
-    let state = story_status(project, file, &story.id)?.state;
+    let state = StoryStatus::find(project, file, &story.id)?.state;
     let hint = match state {
         StoryState::Running => "run `ralph-loop stop` first".to_owned(),
         StoryState::Done | StoryState::Queued | StoryState::Held => {

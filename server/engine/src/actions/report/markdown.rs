@@ -30,7 +30,7 @@ fn need(need: &Need) -> impl Iterator<Item = String> {
     let blocks = [
         Some(format!("#### {} ({}): {}", cell(&need.story), need.state, cell(&need.title))),
         Some(format!("Why: {}", prose(&need.reason))),
-        need.output().map(|output| fenced(&output)),
+        need.output().map(|output| text::fenced("text", &output)),
         Some(format!("Next: {}", prose(&need.next_step))),
     ];
     blocks.into_iter().flatten()
@@ -44,12 +44,6 @@ fn table(rows: &[ReportRow]) -> String {
     let head = "| Story | Title | State | Attempts | Time | Cost | Commit |\n\
                 |---|---|---|--:|--:|--:|---|";
     head.to_owned() + &rows.iter().map(line).collect::<String>()
-}
-
-fn fenced(output: &str) -> String {
-    let longest = output.split(|it| it != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}text\n{output}\n{fence}")
 }
 
 fn prose(message: &str) -> String {
@@ -91,10 +85,5 @@ mod tests {
         assert_eq!(prose("`a_b` and c_d"), r"`a_b` and c\_d");
         assert_eq!(prose("`a` `<b>"), r"\`a\` \`\<b\>");
         assert_eq!(prose("`a``<b>`"), r"\`a\`\`\<b\>\`");
-    }
-
-    #[test]
-    fn output_cannot_close_its_fence() {
-        assert_eq!(fenced("````\n# x"), "`````text\n````\n# x\n`````");
     }
 }

@@ -50,6 +50,9 @@ pub struct ReportedAttempt {
     pub summary: String,
     #[serde(flatten)]
     pub usage: Usage,
+    /// Whether it was at the story that has this id now, rather than at an earlier one.
+    #[serde(skip)]
+    is_current: bool,
 }
 
 /// Why the latest run ended, what needs the user, and what each story took.
@@ -61,11 +64,15 @@ pub fn report(project: &Project) -> Result<Report> {
     let plan = (!project.is_bare()).then(|| project.read_plan()).transpose()?;
     let stories = plan.iter().flat_map(|file| &file.plan.stories);
     let records = stories.filter_map(|story| state.record(&story.id, &story.fingerprint()));
-    let mut shown: HashSet<u32> = records.flat_map(|record| record.attempts.clone()).collect();
-    shown.extend(state.run_attempts().map(|attempt| attempt.start.attempt));
-    let is_shown = |attempt: &&Attempt| plan.is_none() || shown.contains(&attempt.start.attempt);
-    let timeline = (state.attempts.values().filter(is_shown))
-        .map(|attempt| reported(attempt, state, monitor.is_live()))
+    let records = records.chain(status.pruned.iter().filter_map(|it| state.stories.get(&it.id)));
+    let current: HashSet<u32> = records.flat_map(|record| record.attempts.clone()).collect();
+    let latest = state.run.as_ref().map_or(u32::MAX, |run| run.first_attempt);
+    let timeline = (state.attempts.iter())
+        .filter(|(serial, _)| plan.is_none() || current.contains(serial) || **serial >= latest)
+        .map(|(serial, attempt)| ReportedAttempt {
+            is_current: current.contains(serial),
+            ..reported(attempt, state, monitor.is_live())
+        })
         .collect();
 
     let mut needs: Vec<Need> = status.stories.iter().filter_map(need).collect();
@@ -90,6 +97,7 @@ fn reported(attempt: &Attempt, state: &State, is_live: bool) -> ReportedAttempt 
         outcome,
         summary,
         usage: attempt.usage,
+        is_current: true,
     }
 }
 

@@ -48,6 +48,7 @@ mod tests {
 
     fn attempt(story: &str, run: u32, second: i64, millis: u64) -> ReportedAttempt {
         ReportedAttempt {
+            is_current: true,
             story: Some(story.to_owned()),
             run,
             started_at: Timestamp::from_second(second).unwrap(),

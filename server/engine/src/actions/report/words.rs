@@ -47,7 +47,7 @@ impl Report {
 
     pub fn rows(&self) -> Vec<ReportRow<'_>> {
         let mut taken: HashMap<&str, (usize, u64)> = HashMap::new();
-        for attempt in &self.timeline {
+        for attempt in self.timeline.iter().filter(|attempt| attempt.is_current) {
             let (count, millis) = taken.entry(attempt.story.as_deref().unwrap_or("")).or_default();
             (*count, *millis) = (*count + 1, *millis + attempt.millis);
         }

@@ -1,0 +1,50 @@
+//! The page that `show` opens.
+
+use engine::actions::{AttemptDetails, FileRole, StoryDetails};
+use engine::journal::{CheckResult, Remark};
+use engine::text;
+
+use crate::markdown::{block, code, criterion, escape, list, paragraphs, standing, verdict};
+
+pub(super) fn render(details: &StoryDetails) -> String {
+    let StoryDetails { status, description, criteria, .. } = details;
+    let mut parts = vec![
+        Some(format!("# {}", escape(&format!("{}: {}", status.id, status.title)))),
+        Some(standing(status)),
+        (*description != status.title).then(|| escape(description)),
+        list("Criteria", criteria.iter().map(|it| criterion(&it.text, it.finding.as_ref()))),
+        list("Done stories that depend on it", details.dependents.iter().map(|id| escape(id))),
+    ];
+    parts.extend(details.history.iter().map(|it| Some(attempt(it))));
+    if let Some(diff) = &details.diff {
+        parts.push(Some(format!("## Diff of {}", text::short_commit(&diff.to))));
+        let files = diff.files.iter().filter(|file| file.role != FileRole::Record);
+        parts.extend(files.flat_map(|file| {
+            let heading = format!("### {} +{} -{}", code(&file.path), file.added, file.removed);
+            [Some(heading), Some(block("diff", &text::spelt_out(&file.patch)))]
+        }));
+    }
+    paragraphs(parts) + "\n"
+}
+
+fn attempt(attempt: &AttemptDetails) -> String {
+    let outcome = attempt.outcome.map_or("under way".to_owned(), |outcome| outcome.to_string());
+    let cost = attempt.usage.cost_usd.map(|cost| text::dollars(cost, attempt.usage.estimated));
+    let check = |check: &CheckResult| format!("{} {}", verdict(check.passed), code(&check.command));
+    let checks = match &attempt.checked_commit {
+        Some(commit) => format!("Checks on {}", text::short_commit(commit)),
+        None => "Checks".to_owned(),
+    };
+    paragraphs([
+        Some(format!("## Attempt {}: {outcome}", attempt.number)),
+        Some(escape(&attempt.summary)),
+        cost.map(|cost| escape(&format!("Cost: {cost}"))),
+        list("Edits that weaken the checks", attempt.suspicions.iter().map(remark)),
+        list("Look at", attempt.remarks.iter().map(remark)),
+        list(&checks, attempt.checks.iter().map(check)),
+    ])
+}
+
+fn remark(remark: &Remark) -> String {
+    escape(&remark.to_string())
+}
