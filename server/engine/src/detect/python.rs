@@ -48,7 +48,8 @@ pub(super) fn detect(root: &Folder, found: &mut Detected) {
 
     if tool["ruff"].is_object() || root.has_any(&["ruff.toml", ".ruff.toml"]) {
         needed.push("ruff");
-        found.check(Role::Lint, "python -m ruff check .");
+        // With `fix = true` in its settings, it would pass code that only it has mended.
+        found.check(Role::Lint, "python -m ruff check --no-fix .");
     }
     found.setup.extend(manifests.setup(&needed));
 }
@@ -116,7 +117,7 @@ mod tests {
         assert!(checks(&[("requirements.txt", "mypy\nruff")]).is_empty());
         assert_eq!(
             checks(&[("pyproject.toml", "[tool.mypy]\n[tool.ruff]")]),
-            ["python -m mypy .", "python -m ruff check ."]
+            ["python -m mypy .", "python -m ruff check --no-fix ."]
         );
         assert_eq!(checks(&[("pyproject.toml", "[tool.mypy]\nfiles = 'a'")]), ["python -m mypy"]);
     }

@@ -1,5 +1,6 @@
 //! Building a virtual environment at `.venv` with uv, Poetry or pip.
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::{Folder, SETUP_INPUTS};
@@ -113,8 +114,18 @@ impl<'a> Manifests<'a> {
     }
 
     fn install_undeclared(&self, installer: &str, tools: &[&str]) -> Option<String> {
-        let missing: Vec<_> = tools.iter().copied().filter(|tool| !self.declares(tool)).collect();
+        let missing = tools.iter().filter(|tool| !self.declares(tool));
+        let missing: Vec<_> = missing.map(|tool| self.as_in_pre_commit(tool)).collect();
         (!missing.is_empty()).then(|| format!("{installer} {}", missing.join(" ")))
+    }
+
+    /// `tool` at the version that pre-commit runs, if it does. A newer one finds new faults.
+    fn as_in_pre_commit(&self, tool: &str) -> String {
+        let repository = format!("/(?:{tool}-pre-commit|mirrors-{tool})");
+        let pin = Regex::new(&format!(r#"{repository}\S*\s+rev:\s*['"]?v(\d+(?:\.\d+)+)['"]?\s"#));
+        let config = self.root.text(".pre-commit-config.yaml");
+        let version = pin.ok().and_then(|pin| Some(pin.captures(&config)?[1].to_owned()));
+        version.map_or(tool.to_owned(), |version| format!("{tool}=={version}"))
     }
 
     fn extras(&self) -> &Value {
@@ -186,6 +197,14 @@ mod tests {
                 ".venv/bin/python -m pip install --quiet ruff",
             ]
         );
+    }
+
+    #[test]
+    fn a_tool_gets_the_version_that_pre_commit_pins() {
+        let hooks = "repos:\n- repo: https://example.com/ruff-pre-commit\n  rev: v0.6.5\n";
+        let files =
+            [("pyproject.toml", "[tool.ruff]\n[tool.mypy]"), (".pre-commit-config.yaml", hooks)];
+        assert!(setup(&files)[1].ends_with(" mypy ruff==0.6.5"));
     }
 
     #[test]
