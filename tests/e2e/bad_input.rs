@@ -1,6 +1,6 @@
 //! What cannot work is refused with its cause and the next step, before any agent starts.
 
-use crate::support::Project;
+use crate::support::{Project, quote};
 
 #[track_caller]
 fn assert_refused(project: &Project, cause: &str, hint: &str) {
@@ -111,4 +111,15 @@ fn a_writable_folder_that_the_sandbox_could_not_mount() {
     let project = Project::with_stories(1)
         .setting("sandbox_prefix = [\"env\"]\nsandbox_writable = [\"~/.m2\"]");
     assert_refused(&project, ".m2 does not exist", "`sandbox_writable`");
+}
+
+#[test]
+fn an_old_git() {
+    let project = Project::with_stories(1);
+    let git = quote(which::which("git").unwrap());
+    project.program(
+        "git",
+        &format!("[ $1 = version ] && echo git version 2.35.8 || exec {git} \"$@\""),
+    );
+    assert_refused(&project, "git version 2.35.8 is too old", "2.36 or later");
 }

@@ -73,6 +73,7 @@ impl From<host::git::Error> for Error {
         let cause = error.to_string();
         let hint = match &error {
             Git::NotInstalled(_) => "install git and put it on PATH",
+            Git::TooOld(_) => "install git 2.36 or later",
             Git::Sha256 => "use a repository made with `git init --object-format=sha1`",
             Git::Io(error) => io_hint(error),
             _ if cause.contains("No space left") => io_hint(&io::ErrorKind::StorageFull.into()),

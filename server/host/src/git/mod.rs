@@ -25,6 +25,8 @@ pub enum Error {
     NotInstalled(std::io::Error),
     #[error("`git {command}` failed: {message}")]
     Failed { command: String, message: String },
+    #[error("{0} is too old")]
+    TooOld(String),
     #[error("this repository uses SHA-256 object names, which ralph-loop cannot read")]
     Sha256,
     #[error("could not read the repository: {}", .0.message())]

@@ -11,6 +11,9 @@ use super::command::{Git, Output};
 use super::{Objects, Result};
 use crate::lock::Lock;
 
+/// The first with `git hook run`.
+const OLDEST_GIT: [u32; 2] = [2, 36];
+
 /// Where a checkout keeps its git data.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Location {
@@ -111,10 +114,15 @@ impl Repository {
 
     /// Fails if git is missing or will not work here, and otherwise gives its version.
     pub fn version(&self) -> Result<String> {
+        let version = self.git().arg("version").run()?.text();
+        let numbers = version.split([' ', '.']).filter_map(|part| part.parse::<u32>().ok());
+        if numbers.lt(OLDEST_GIT) {
+            return Err(super::Error::TooOld(version));
+        }
         if self.git().args(["rev-parse", "--show-object-format"]).run()?.text() == "sha256" {
             return Err(super::Error::Sha256);
         }
-        Ok(self.git().arg("version").run()?.text())
+        Ok(version)
     }
 
     pub fn config(&self, key: &str) -> Result<Option<String>> {
