@@ -218,6 +218,8 @@ fn configure_libgit2() {
         // These extensions change how refs, worktrees and fetching work, all of which is left to
         // the `git` program. So is deciding whether the repository's owner is trusted.
         let extensions = ["partialclone", "preciousobjects", "refstorage", "relativeworktrees"];
+        // Git does not hash what it reads either, and a long log is read for every story.
+        git2::opts::strict_hash_verification(false);
         // SAFETY: every use of libgit2 comes after this, which runs once.
         unsafe {
             let _ = git2::opts::set_extensions(&extensions);

@@ -21,8 +21,6 @@ pub struct Section {
     pub title_span: Span,
     /// From the heading's line to the last line of text, without any rule after it.
     pub span: Span,
-    /// What looks like a story's id in the heading.
-    pub story: Option<String>,
 }
 
 /// How a line starts an entry or a section.
@@ -69,8 +67,8 @@ pub(super) fn is_entry_title(title: &str) -> bool {
 
 pub(super) fn is_patterns_title(title: &str) -> bool {
     const MOST_WORDS: usize = 3;
-    let names_patterns =
-        text::words(title).last().is_some_and(|word| word.eq_ignore_ascii_case("patterns"));
+    let last = title.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    let names_patterns = last.is_some_and(|word| word.eq_ignore_ascii_case("patterns"));
     names_patterns && text::words(title).count() <= MOST_WORDS && !is_entry_title(title)
 }
 
@@ -132,17 +130,15 @@ pub fn outline(text: &str) -> Outline {
     let mut outline = Outline::default();
     let ends = starts.iter().skip(1).map(|(line, ..)| line.start).chain([text.len()]);
     for (&(line, title, is_patterns), end) in starts.iter().zip(ends) {
-        let body = &text[line.start..end];
-        let lines =
-            text::lines(body).take_while(|line| !(is_patterns && is_rule(&body[line.clone()])));
-        let last = lines
-            .filter(|line| !body[line.clone()].trim().is_empty() && !is_rule(&body[line.clone()]))
-            .last();
+        let mut body = &text[line.start..end];
+        if is_patterns && let Some(rule) = text::lines(body).find(|it| is_rule(&body[it.clone()])) {
+            body = &body[..rule.start];
+        }
+        let last = body.rsplit(['\n', '\r']).find(|line| !line.trim().is_empty() && !is_rule(line));
         let section = Section {
             title: title.to_owned(),
             title_span: text::span_of(text, title),
-            span: line.start..last.map_or(line.end, |last| line.start + last.end),
-            story: story_in(title).filter(|_| !is_patterns).map(str::to_owned),
+            span: line.start..last.map_or(line.end, |last| text::span_of(text, last).end),
         };
         if is_patterns { outline.patterns = Some(section) } else { outline.entries.push(section) }
     }

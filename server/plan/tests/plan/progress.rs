@@ -30,12 +30,12 @@ fn entry() -> Entry {
 }
 
 #[test]
-fn the_outline_has_the_patterns_and_each_entry_with_its_story() {
+fn the_outline_has_the_patterns_and_each_entry() {
     let log = format!("{LOG}\n## Iteration 2 - pay-by-card\n## Details\nText\n");
     let outline = outline(&log);
     assert_eq!(&log[outline.patterns.unwrap().span], "## Codebase Patterns\n- Use cents");
-    let stories: Vec<_> = outline.entries.iter().map(|entry| entry.story.as_deref()).collect();
-    assert_eq!(stories, [Some("US-1"), Some("pay-by-card")]);
+    let titles: Vec<_> = outline.entries.iter().map(|entry| &entry.title).collect();
+    assert_eq!(titles, ["2026-01-01 - US-1", "Iteration 2 - pay-by-card"]);
     assert!(log[outline.entries[0].span.clone()].ends_with("round down"));
 }
 
