@@ -7,6 +7,8 @@ import { brief, clock, dollars, dotted, duration, spaced } from "./text";
 
 /** Commands on one story, by their names after `ralphLoop.`. */
 export type StoryAction =
+  | "show"
+  | "reveal"
   | "stepStory"
   | "markDone"
   | "checkThenDone"
@@ -49,7 +51,8 @@ export function storyIcon(story: Story): ThemeIcon {
 
 /** The actions worth offering. The server decides whether one is allowed. */
 export function storyActions(story: Story): StoryAction[] {
-  const actions = [...look(story.state).actions];
+  const actions: StoryAction[] = ["show"];
+  if (!story.isPruned) actions.push("reveal", ...look(story.state).actions);
   if (story.reviewed === false) actions.push("accept");
   if (story.state === "done" && story.commit) actions.push("reject");
   if (story.proposal?.length) actions.push("showProposal", "applyProposal");
@@ -89,9 +92,10 @@ export function storySummary(story: Story, status?: Status): string {
 
 /** `7 of 12 done · 1 needs you · $1.20` */
 export function planSummary(status: Status): string {
-  const { done, total, needs_you } = status;
+  const { done, total, pruned, needs_you } = status;
   return dotted(
     total > 0 && `${done} of ${total} done`,
+    pruned && `${pruned.length} pruned`,
     needs_you > 0 && needYou(needs_you),
     dollars(status),
   );

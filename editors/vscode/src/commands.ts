@@ -17,7 +17,7 @@ import { needsUser, type StoryAction } from "./appearance";
 import { openProposal } from "./documents";
 import { explainError, explainServer, refusalOf } from "./errors";
 import { notify } from "./notify";
-import { planName, type Plans } from "./plans";
+import { planName, type Plans, withPruned } from "./plans";
 import { requests, type Story, type Target, UNSAVED_PLAN } from "./protocol";
 import * as ask from "./questions";
 import { copyReport, showReport } from "./report";
@@ -135,7 +135,7 @@ function reviewing(parts: Parts, targets: Targets): Record<string, Handler> {
   /** The first story that passes `test`, looking in `plan` before the others. */
   const find = (plan: string | undefined, test: (story: Story) => boolean): Subject | undefined => {
     for (const it of [plans.get(plan), ...plans.all]) {
-      const story = it?.status?.stories.find(test);
+      const story = withPruned(it?.status).find(test);
       if (it && story) return { plan: it.uri, story: story.id };
     }
     return undefined;
@@ -143,7 +143,7 @@ function reviewing(parts: Parts, targets: Targets): Record<string, Handler> {
   const isUnreviewed = (story: Story): boolean => story.reviewed === false;
 
   return {
-    show: async (it) => review.open(await targets.story(it, "review")),
+    show: async (it) => review.open(await targets.story(it, "review", "show")),
     report: async (it) => showReport(server, await targets.plan(it)),
     copyReport: async (it) => copyReport(server, await targets.plan(it)),
     log: () => activity.show(),
@@ -172,7 +172,7 @@ function reviewing(parts: Parts, targets: Targets): Record<string, Handler> {
       await openProposal(plan, story);
     },
     async reveal(it) {
-      const { plan, story } = await targets.story(it, "go to");
+      const { plan, story } = await targets.story(it, "go to", "reveal");
       const document = await workspace.openTextDocument(Uri.parse(plan));
       const marks = await server.request(requests.marks, { plan });
       const line = marks.find(({ id }) => id === story)?.line ?? 0;

@@ -41,7 +41,7 @@ export class Plans {
   }
 
   story(uri: string | undefined, id: string | undefined): Story | undefined {
-    return this.get(uri)?.status?.stories.find((story) => story.id === id);
+    return withPruned(this.get(uri)?.status).find((story) => story.id === id);
   }
 
   async reload(): Promise<void> {
@@ -54,6 +54,7 @@ export class Plans {
 
   private put(plan: Plan): void {
     const before = this.plans.get(plan.uri)?.status;
+    for (const story of plan.status?.pruned ?? []) story.isPruned = true;
     this.plans.set(plan.uri, plan);
     if (before && plan.status) this.advanced.fire({ plan: plan.uri, before, after: plan.status });
   }
@@ -75,6 +76,11 @@ export function canonical(uri: string): string {
 /** Its path in the workspace, after the folder's name if there are several. */
 export function planName(uri: string): string {
   return workspace.asRelativePath(Uri.parse(uri));
+}
+
+/** All that there is to review. What was pruned comes first, since it landed first. */
+export function withPruned(status: Status | null | undefined): Story[] {
+  return status ? [...(status.pruned ?? []), ...status.stories] : [];
 }
 
 export function liveRun({ status }: Plan): Run | undefined {

@@ -26,6 +26,8 @@ export interface Story extends Cost {
   too_big?: boolean;
   findings?: Finding[];
   proposal?: string[];
+  /** Not sent by the server: `Plans` sets it on the stories of `Status.pruned`. */
+  isPruned?: boolean;
 }
 
 export interface Job {
@@ -55,6 +57,8 @@ export interface Status extends Cost {
   done: number;
   next: string | null;
   stories: Story[];
+  /** The stories that have landed, and that the agent has removed from a plan that it owns. */
+  pruned?: Story[];
   run: Run | null;
   needs_you: number;
   unreviewed: number;

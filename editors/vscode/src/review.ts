@@ -6,7 +6,7 @@ import { commands, Disposable, type Tab, Uri, ViewColumn, type WebviewPanel, win
 import { storyActions } from "./appearance";
 import { openDiff } from "./documents";
 import { Html, html } from "./html";
-import type { Plans } from "./plans";
+import { type Plans, withPruned } from "./plans";
 import { requests, type StoryDetails, type Target } from "./protocol";
 import type { Server } from "./server";
 import { PAGE_COMMANDS, storyPage } from "./storyPage";
@@ -35,8 +35,8 @@ export class Review {
       window.tabGroups.onDidChangeTabGroups(() => this.offerActions()),
       plans.onDidAdvance(({ plan, before, after }) => {
         if (plan !== this.subject?.plan) return;
-        const [was, is] = [before, after].map(({ stories }) =>
-          JSON.stringify(stories.find((story) => story.id === this.subject?.story)),
+        const [was, is] = [before, after].map((status) =>
+          JSON.stringify(withPruned(status).find((story) => story.id === this.subject?.story)),
         );
         if (was !== is) server.inBackground(this.refresh(this.subject));
       }),
@@ -109,7 +109,8 @@ export class Review {
     return panel;
   }
 
-  private draw({ plan, attempt }: Subject, story: StoryDetails): void {
+  private draw({ plan, attempt }: Subject, details: StoryDetails): void {
+    const story = { ...details, isPruned: this.plans.story(plan, details.id)?.isPruned };
     const isLastAttempt = attempt === undefined || attempt === story.history.length;
     this.isLatest = isLastAttempt && story.diff?.to === this.diffCommit;
     this.offerActions();

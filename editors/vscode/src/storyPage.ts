@@ -48,6 +48,7 @@ export function storyPage(story: StoryDetails, { plan, isLatest, ...shown }: Sho
     capitalised(story.state),
     story.evidence && EVIDENCE[story.evidence],
     story.reviewed && "accepted",
+    story.isPruned && "pruned from the plan",
     story.commit?.slice(0, 7),
     dollars(story),
   );

@@ -4,7 +4,7 @@ import { Uri, window } from "vscode";
 
 import { type StoryAction, storyActions } from "./appearance";
 import { proposalTarget } from "./documents";
-import { canonical, liveRun, type Plans } from "./plans";
+import { canonical, liveRun, type Plans, withPruned } from "./plans";
 import type { Target } from "./protocol";
 import * as ask from "./questions";
 import type { Review } from "./review";
@@ -49,19 +49,20 @@ export class Targets {
     return { ...target, plan: live.length > 1 ? await ask.whichPlan(live) : live[0]?.uri };
   }
 
-  /** Offers the stories that `action` suits, or all of them, unless one is under review. */
+  /** Offers the stories that `action` suits, unless it would change one that is under review. */
   async story<T extends Target>(
     target: T,
     title: string,
-    action?: StoryAction,
+    action: StoryAction,
   ): Promise<T & { plan: string; story: string }> {
-    const inView = action && target.plan === undefined ? this.inView() : undefined;
+    const onlyLooks = action === "show" || action === "reveal";
+    const inView = !onlyLooks && target.plan === undefined ? this.inView() : undefined;
     const { plan, story } = await this.plan<Target>({ ...inView, ...target });
     if (plan !== undefined && story !== undefined) return { ...target, plan, story };
 
     const { status, problem } = this.plans.get(plan) ?? {};
     if (plan === undefined || !status) throw new Error(problem ?? "there is no plan here.");
-    const stories = status.stories.filter((it) => !action || storyActions(it).includes(action));
+    const stories = withPruned(status).filter((it) => storyActions(it).includes(action));
     if (stories.length === 0) throw new Error(`there is no story to ${title}.`);
     return {
       ...target,

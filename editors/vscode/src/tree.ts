@@ -92,7 +92,11 @@ function planRow(server: Server, plan: Plan): Row {
   };
   return new Row({ plan: uri }, item, () =>
     status
-      ? [...runRows(uri, status), ...status.stories.map((it) => storyRow(server, uri, status, it))]
+      ? [
+          ...runRows(uri, status),
+          ...status.stories.map((it) => storyRow(server, uri, status, it)),
+          ...prunedRows(server, uri, status),
+        ]
       : [note(problem ?? "", "info", open)],
   );
 }
@@ -112,6 +116,22 @@ function runRows(plan: string, { run, in_the_way }: Status): Row[] {
     rows.push(note(`to land, commit or stash ${in_the_way.join(", ")}`, "warning"));
   }
   return rows;
+}
+
+/** Folded away unless one of them awaits review, since a long run prunes hundreds. */
+function prunedRows(server: Server, plan: string, status: Status): Row[] {
+  const { pruned } = status;
+  if (!pruned) return [];
+  const unreviewed = pruned.filter((story) => story.reviewed === false).length;
+  const item: Partial<TreeItem> = {
+    id: `${plan} pruned`,
+    label: "Pruned from the plan",
+    description: unreviewed > 0 ? `${unreviewed} to review` : "all accepted",
+    tooltip: "These stories have landed, and the agent has removed them from its plan.",
+    iconPath: icon("archive", "descriptionForeground"),
+    collapsibleState: unreviewed > 0 ? Expanded : Collapsed,
+  };
+  return [new Row({ plan }, item, () => pruned.map((it) => storyRow(server, plan, status, it)))];
 }
 
 function note(text: string, iconId: string, onClick?: Command): Row {
@@ -141,7 +161,7 @@ function storyRow(server: Server, plan: string, status: Status, story: Story): R
     accessibilityInformation: { label: `${label}, ${summary}` },
     iconPath: appearance.storyIcon(story),
     collapsibleState: hasHistory ? Collapsed : None,
-    contextValue: ["show", "reveal", ...actions, ...inline].join(" "),
+    contextValue: [...actions, ...inline].join(" "),
     command: command(hasHistory && story.state !== "running" ? "show" : "reveal", target),
   };
   return new Row(target, item, async () => {

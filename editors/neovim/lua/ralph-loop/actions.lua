@@ -3,6 +3,7 @@ local ask = require("ralph-loop.ui.ask")
 local files = require("ralph-loop.files")
 local forward = require("ralph-loop.forward")
 local notice = require("ralph-loop.ui.notice")
+local plans = require("ralph-loop.plans")
 local progress = require("ralph-loop.progress")
 local server = require("ralph-loop.server")
 local subcommands = require("ralph-loop.subcommands")
@@ -63,7 +64,7 @@ function actions.diff(target, arguments)
 end
 
 function actions.pick(target)
-  target.story = targets.pick_story(target)
+  target.story = targets.pick_story(target, true)
   actions.actions(target, {})
 end
 
@@ -71,6 +72,11 @@ function actions.actions(target)
   local story = server.ask(target, "show") ---@type ralph.Details
   local menu = vim.list_slice(MENUS[story.state] or { "open", "show" })
   vim.list_extend(menu, { story.proposal and "proposal" })
+  if plans.is_pruned(target.plan, story.id) then
+    menu = vim.tbl_filter(function(item)
+      return subcommands[item].pruned == true
+    end, menu)
+  end
   local name = ask.pick(("%s: %s"):format(words.id(story.id), story.title), menu, function(item)
     return subcommands[item].summary
   end)
@@ -197,7 +203,7 @@ end
 function M.run(name, target, arguments)
   local subcommand = subcommands[name] or {}
   if subcommand.story == "needed" and not target.story then
-    target.story = targets.pick_story(target)
+    target.story = targets.pick_story(target, subcommand.pruned)
   end
   if actions[name] then
     actions[name](target, arguments)

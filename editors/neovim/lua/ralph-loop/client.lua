@@ -40,7 +40,7 @@ local function on_status(client, status)
   plans.update({ client = client, uri = uri, status = status })
   if before then
     news.tell(before, status)
-    if before.done ~= status.done then
+    if before.done ~= status.done or #(before.pruned or {}) ~= #(status.pruned or {}) then
       follow_project(client.root_dir)
     end
   end

@@ -25,11 +25,12 @@ local function option_value(name, kind, value)
 end
 
 ---@param plan? ralph.Plan
+---@param with_pruned? boolean
 ---@return string[]
-local function ids_of(plan)
+local function ids_of(plan, with_pruned)
   return vim.tbl_map(function(story)
     return story.id
-  end, plan and plan.status and plan.status.stories or {})
+  end, plans.stories(plan and plan.status, with_pruned))
 end
 
 --- Reads `[ID] [name=value]… [words]`.
@@ -74,7 +75,7 @@ function M.run(given)
       return require("ralph-loop.client").restart()
     end
     local target = targets.here(subcommand)
-    local ids = ids_of(target.plan and plans.get(target.plan))
+    local ids = ids_of(target.plan and plans.get(target.plan), true)
     local story, arguments = parse(name, vim.list_slice(given, 2), ids)
     target.story = story or target.story
     require("ralph-loop.actions").run(name, target, arguments)
@@ -88,9 +89,8 @@ local function candidates(subcommand, position)
   local found = {}
   if subcommand.story and position == 1 then
     local viewed = targets.in_view()
-    for _, id in
-      ipairs(ids_of(viewed and viewed.plan and plans.get(viewed.plan) or plans.current()))
-    do
+    local plan = viewed and viewed.plan and plans.get(viewed.plan) or plans.current()
+    for _, id in ipairs(ids_of(plan, subcommand.pruned)) do
       table.insert(found, not id:find("%c") and vim.fn.escape(id, " \\") or nil)
     end
   end

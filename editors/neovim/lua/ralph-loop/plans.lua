@@ -74,6 +74,24 @@ function M.name(plan)
   return plan.status and plan.status.plan or vim.fn.fnamemodify(vim.uri_to_fname(plan.uri), ":~:.")
 end
 
+--- A plan's stories, then those that were pruned from it if they are wanted. A broken plan has none.
+---@param status? ralph.Status
+---@param with_pruned? boolean
+---@return ralph.Story[]
+function M.stories(status, with_pruned)
+  local stories = vim.list_slice(status and status.stories or {})
+  return vim.list_extend(stories, with_pruned and status and status.pruned or {})
+end
+
+---@param uri string
+---@param id string
+---@return boolean
+function M.is_pruned(uri, id)
+  return vim.iter(vim.tbl_get(M.get(uri) or {}, "status", "pruned") or {}):any(function(story)
+    return story.id == id
+  end)
+end
+
 --- The plan in the current buffer, or else its project's: the one with a live run, if any.
 ---@return ralph.KnownPlan?
 function M.current()

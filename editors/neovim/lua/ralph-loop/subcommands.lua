@@ -4,6 +4,7 @@
 ---@field summary string
 ---@field server? string Its command on the server, after `ralphLoop.`.
 ---@field story? "cursor"|"named"|"needed" The story that it takes: see `ralph-loop.target`.
+---@field pruned? boolean It also takes a story that was pruned from the plan.
 ---@field scope? "project"|"none" It is not about one plan.
 ---@field words? string The argument that takes the rest of the line.
 ---@field options? table<string, "integer"|"string"|"flag"|string[]> Given as `name=value` or `name`.
@@ -12,7 +13,7 @@
 return {
   status = { summary = "Open the status window", scope = "project" },
   pick = { summary = "Pick a story, then an action" },
-  actions = { summary = "Pick an action for a story", story = "needed" },
+  actions = { summary = "Pick an action for a story", story = "needed", pruned = true },
   open = { summary = "Go to the story in the plan", story = "cursor" },
   log = { summary = "Follow the run's log", server = "log" },
   report = { summary = "Read the run's report", server = "report" },
@@ -44,14 +45,21 @@ return {
     summary = "Show criteria, attempts and diff",
     server = "show",
     story = "needed",
+    pruned = true,
     options = { attempt = "integer" },
   },
-  diff = { summary = "Show the diff", story = "needed", options = { attempt = "integer" } },
-  accept = { summary = "Accept", server = "accept", story = "needed" },
+  diff = {
+    summary = "Show the diff",
+    story = "needed",
+    pruned = true,
+    options = { attempt = "integer" },
+  },
+  accept = { summary = "Accept", server = "accept", story = "needed", pruned = true },
   reject = {
     summary = "Reject, with a reason",
     server = "reject",
     story = "needed",
+    pruned = true,
     words = "reason",
   },
   steer = { summary = "Give the agent a hint", server = "steer", story = "cursor", words = "text" },

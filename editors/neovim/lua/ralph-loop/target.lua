@@ -105,16 +105,18 @@ end
 
 ---@async
 ---@param target ralph.Target
+---@param with_pruned? boolean
 ---@return string id
-function M.pick_story(target)
-  local stories = M.status(target).stories
+function M.pick_story(target, with_pruned)
+  local stories = plans.stories(M.status(target), with_pruned)
   if #stories == 0 then
     task.refuse("the plan has no stories", "add some, or run :Ralph plan")
   end
   local width = words.id_width(stories)
   return ask.pick("Which story?", stories, function(story)
     local id = text.column(story.id, width)
-    return ("%s %-8s %s  %s"):format(words.icon(story.state), story.state, id, story.title)
+    local state = plans.is_pruned(target.plan, story.id) and "pruned" or story.state
+    return ("%s %-8s %s  %s"):format(words.icon(story.state), state, id, story.title)
   end).id
 end
 

@@ -18,6 +18,7 @@
 ---@field done integer
 ---@field next? string
 ---@field stories ralph.Story[]
+---@field pruned? ralph.Story[] Those that have landed, and that the agent has removed from the plan.
 ---@field run? ralph.Run
 ---@field needs_you integer
 ---@field unreviewed integer

@@ -95,6 +95,7 @@ end
 function M.summary(status)
   return text.facts({
     status.total > 0 and ("%d of %d done"):format(status.done, status.total),
+    status.pruned ~= nil and #status.pruned .. " pruned",
     needs_you(status),
     status.unreviewed > 0 and status.unreviewed .. " unreviewed",
     text.dollars(status.cost_usd, status.cost_estimated),

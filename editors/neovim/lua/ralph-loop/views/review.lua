@@ -167,8 +167,7 @@ local function on_status()
   local open = current()
   local status = open and (plans.get(open.target.plan) or {}).status
   local story = open
-    and status
-    and vim.iter(status.stories):find(function(it)
+    and vim.iter(plans.stories(status, true)):find(function(it)
       return it.id == open.story.id
     end)
   if not (open and story) then

@@ -76,13 +76,18 @@ local function add_run(add, run)
 end
 
 ---@param add ralph.AddLine
----@param stories ralph.Story[]
-local function add_stories(add, stories)
+---@param status ralph.Status
+local function add_stories(add, status)
+  local stories = plans.stories(status, true)
   local id_width = words.id_width(stories)
   local title_width = vim.iter(stories):fold(0, function(width, story)
     return math.min(MAX_TITLE_WIDTH, math.max(width, vim.fn.strwidth(text.one_line(story.title))))
   end)
-  for _, story in ipairs(stories) do
+  for index, story in ipairs(stories) do
+    if index == #status.stories + 1 then
+      add({})
+      add({ { " Pruned from the plan", "RalphTitle" } })
+    end
     local group = highlights.of_state(story.state)
     add({
       { (" %s %-8s "):format(words.icon(story.state), story.state), group },
@@ -114,7 +119,7 @@ local function add_plan(add, plan)
       add_run(add, status.run)
     end
     add({})
-    add_stories(add, status.stories)
+    add_stories(add, status)
   end
 end
 
