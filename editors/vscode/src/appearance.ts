@@ -15,6 +15,7 @@ export type StoryAction =
   | "reopen"
   | "accept"
   | "reject"
+  | "land"
   | "steer"
   | "split"
   | "showProposal"
@@ -26,7 +27,7 @@ const STATES: Record<StoryState, { icon: string; colour?: string; actions: Story
   open: { icon: "circle-large-outline", actions: ["stepStory", ...UNFINISHED] },
   waiting: { icon: "watch", colour: "descriptionForeground", actions: UNFINISHED },
   running: { icon: "sync~spin", colour: "charts.blue", actions: ["steer"] },
-  queued: { icon: "git-merge", colour: "charts.purple", actions: ["reject", "reopen"] },
+  queued: { icon: "git-merge", colour: "charts.purple", actions: ["land", "reject", "reopen"] },
   done: { icon: "pass-filled", colour: "testing.iconPassed", actions: ["reopen"] },
   failed: { icon: "error", colour: "testing.iconFailed", actions: ["reopen", ...UNFINISHED] },
   blocked: { icon: "question", colour: "charts.yellow", actions: ["reopen", ...UNFINISHED] },
@@ -44,7 +45,7 @@ export function icon(id: string, colour?: string): ThemeIcon {
 }
 
 export function storyIcon(story: Story): ThemeIcon {
-  if (story.contradiction) return icon("warning", "charts.yellow");
+  if (story.contradiction || story.mark_lost) return icon("warning", "charts.yellow");
   const { icon: id, colour } = look(story.state);
   return icon(story.reviewed === false ? "pass" : id, colour);
 }
@@ -53,6 +54,7 @@ export function storyIcon(story: Story): ThemeIcon {
 export function storyActions(story: Story): StoryAction[] {
   const actions: StoryAction[] = ["show"];
   if (!story.isPruned) actions.push("reveal", ...look(story.state).actions);
+  if (story.mark_lost) actions.push("markDone");
   if (story.reviewed === false) actions.push("accept");
   if (story.state === "done" && story.commit) actions.push("reject");
   if (story.proposal?.length) actions.push("showProposal", "applyProposal");
@@ -82,6 +84,8 @@ export function storySummary(story: Story, status?: Status): string {
   const job = status?.run?.jobs.find((it) => it.story === story.id);
   const state = story.id === status?.next ? "next" : story.state;
   return dotted(
+    story.contradiction && "in doubt",
+    story.mark_lost && "mark lost",
     story.reviewed === false ? "to review" : state,
     job?.phase,
     story.evidence === "unchecked" && "unchecked",
@@ -95,8 +99,8 @@ export function planSummary(status: Status): string {
   const { done, total, pruned, needs_you } = status;
   return dotted(
     total > 0 && `${done} of ${total} done`,
-    pruned && `${pruned.length} pruned`,
     needs_you > 0 && needYou(needs_you),
+    pruned && `${pruned.length} pruned`,
     dollars(status),
   );
 }
@@ -120,6 +124,11 @@ export function attemptExpense({ started_at, ended_at, cost_usd, estimated }: At
 /** `US-002 agent` */
 export function jobHeadline({ story, phase }: Job): string {
   return story === null ? phase : `${brief(story, 24)} ${phase}`;
+}
+
+/** Why a run ended. The server words its advice for a terminal. */
+export function ending({ message }: Run): string {
+  return message?.replace("`ralph-loop run`", "Start") ?? "the run ended";
 }
 
 /** What a live run is doing: `US-002 agent, US-003 check`, `waiting until 07:00:00`. */

@@ -45,7 +45,7 @@ export function createClient(binary: string, outputChannel: LogOutputChannel): L
     },
   );
   client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
-    const text = `Ralph: ${message.replace("\nhint: ", ". Next: ")}`;
+    const text = `Ralph: ${message.replace("\nhint: ", ". Next: ").replace("\n", ": ")}`;
     if (type === MessageType.Error) notify("Error", text);
     else notify(type === MessageType.Warning ? "Warning" : "Information", text);
   });

@@ -141,6 +141,7 @@ function reviewing(parts: Parts, targets: Targets): Record<string, Handler> {
     return undefined;
   };
   const isUnreviewed = (story: Story): boolean => story.reviewed === false;
+  const isQueued = (story: Story): boolean => story.state === "queued";
 
   return {
     show: async (it) => review.open(await targets.story(it, "review", "show")),
@@ -149,7 +150,7 @@ function reviewing(parts: Parts, targets: Targets): Record<string, Handler> {
     log: () => activity.show(),
 
     async reviewNext({ plan }) {
-      const next = find(plan, needsUser) ?? find(plan, isUnreviewed);
+      const next = find(plan, needsUser) ?? find(plan, isUnreviewed) ?? find(plan, isQueued);
       if (next) await review.open(next);
       else notify("Information", "Ralph: nothing is left to review.");
     },

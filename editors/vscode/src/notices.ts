@@ -2,7 +2,7 @@
 
 import { type Disposable, workspace } from "vscode";
 
-import { needsUser, planSummary, runHeadline } from "./appearance";
+import { ending, needsUser, planSummary, runHeadline } from "./appearance";
 import { type Buttons, notify } from "./notify";
 import { planName, type Plans } from "./plans";
 import type { Run, Status, Story } from "./protocol";
@@ -61,13 +61,14 @@ function notices(plan: string, before: Status, after: Status): Notice[] {
   return notices;
 }
 
-function whyItEnded({ reason, message }: Run, { stories, next }: Status): string {
+function whyItEnded(run: Run, { stories, next }: Status): string {
+  const { reason } = run;
   const retried = stories.find((story) => story.id === next && story.attempts > 0);
   if (reason === "stepped" && retried)
     return `${retried.id} is still open: ${retried.reason ?? ""}`;
   if (reason === "complete") return "the plan is complete";
   if (reason === "needs_user") return "the run can go no further without you";
-  return message ?? "the run ended";
+  return ending(run);
 }
 
 function storyNotice(plan: string, { id, state, reason }: Story): Notice {

@@ -22,6 +22,7 @@ export interface Story extends Cost {
   reason: string | null;
   failure?: { command: string; output: string };
   reviewed?: boolean;
+  mark_lost?: boolean;
   contradiction?: string;
   too_big?: boolean;
   findings?: Finding[];
@@ -113,12 +114,7 @@ export interface Diff {
   attempt: number | null;
   from: string;
   to: string;
-  files: {
-    path: string;
-    old_path: string | null;
-    deleted: boolean;
-    role: "check" | "test" | "code" | "record";
-  }[];
+  files: { path: string; old_path: string | null; deleted: boolean }[];
 }
 
 export interface StoryDetails extends Story {

@@ -13,6 +13,7 @@ import { capitalised, dollars, dotted, duration } from "./text";
 
 const BUTTONS: [StoryAction, string][] = [
   ["accept", "Accept"],
+  ["land", "Land"],
   ["reject", "Reject…"],
   ["steer", "Give a Hint…"],
   ["reopen", "Reopen"],
@@ -106,9 +107,13 @@ function section(title: Fragment, items: Fragment[]): Fragment {
   );
 }
 
-function callout({ contradiction, reason }: StoryDetails): Fragment {
+/** A check that failed after the story was done belongs to no attempt, so its output goes here. */
+function callout({ contradiction, reason, failure }: StoryDetails): Fragment {
   const text = contradiction ?? reason;
-  return text && html`<p class="callout words">${prose(text)}</p>`;
+  return [
+    text && html`<p class="callout words">${prose(text)}</p>`,
+    contradiction && failure?.output && html`<pre>${failure.output}</pre>`,
+  ];
 }
 
 /** Text in which backticks, and nothing else, are markup. */

@@ -6,7 +6,7 @@ import type { Cost } from "./protocol";
  * For notifications, prompts and labels, where VS Code would turn `[x](command:…)` into a link and
  * `$(name)` into an icon. A zero-width space breaks both.
  */
-export function inert(text: string): string {
+function inert(text: string): string {
   return text.replace(/([\]$])\(/g, "$1\u200b(");
 }
 

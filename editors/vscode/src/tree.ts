@@ -72,9 +72,9 @@ function planRow(server: Server, plan: Plan): Row {
   const run = liveRun(plan);
   const actions = [
     "plan",
-    ...(run ? [run.state === "waiting" ? "wake" : "pause", "stop"] : []),
+    ...(run && !run.pausing ? [run.state === "waiting" ? "wake" : "pause"] : []),
     // A broken plan has no status, but may well have a run.
-    ...(run ? [] : status ? ["start", "step"] : ["stop"]),
+    ...(run || !status ? ["stop"] : ["start", "step"]),
     ...(status?.stories.some((story) => story.state === "queued") ? ["land"] : []),
   ];
   const forecast = dollars({ cost_usd: status?.forecast_usd, cost_estimated: true });
@@ -107,11 +107,15 @@ function runRows(plan: string, { run, in_the_way }: Status): Row[] {
   if (run?.state === "waiting") {
     const text = dotted(appearance.runHeadline(run), run.message);
     rows.push(note(text, "clock", command("log", { plan })));
+  } else if (run?.pausing) {
+    rows.push(note("pausing after the attempts in hand", "debug-pause", command("log", { plan })));
   } else if (run?.state === "running" && !run.jobs.some((job) => job.story)) {
     rows.push(note(appearance.runHeadline(run), "sync~spin", command("log", { plan })));
   } else if (run?.state === "ended" && run.message) {
-    rows.push(note(`last run: ${run.message}`, "history", command("report", { plan })));
+    const text = `last run: ${appearance.ending(run)}`;
+    rows.push(note(text, "history", command("report", { plan })));
   }
+  if (run && run.state !== "ended") rows.push(...run.warnings.map((it) => note(it, "warning")));
   if (in_the_way.length > 0) {
     rows.push(note(`to land, commit or stash ${in_the_way.join(", ")}`, "warning"));
   }
@@ -123,10 +127,13 @@ function prunedRows(server: Server, plan: string, status: Status): Row[] {
   const { pruned } = status;
   if (!pruned) return [];
   const unreviewed = pruned.filter((story) => story.reviewed === false).length;
+  const label = "Pruned from the plan";
+  const description = unreviewed > 0 ? `${unreviewed} to review` : "all accepted";
   const item: Partial<TreeItem> = {
     id: `${plan} pruned`,
-    label: "Pruned from the plan",
-    description: unreviewed > 0 ? `${unreviewed} to review` : "all accepted",
+    label,
+    description,
+    accessibilityInformation: { label: `${label}, ${description}` },
     tooltip: "These stories have landed, and the agent has removed them from its plan.",
     iconPath: icon("archive", "descriptionForeground"),
     collapsibleState: unreviewed > 0 ? Expanded : Collapsed,
@@ -151,6 +158,7 @@ function storyRow(server: Server, plan: string, status: Status, story: Story): R
   const needsUser = appearance.needsUser(story);
   // Reopening a story resets its count of attempts, but not its cost or its history.
   const hasHistory = needsUser || story.attempts > 0 || Boolean(story.commit ?? dollars(story));
+  const hasPage = (hasHistory && story.state !== "running") || story.contradiction;
   const actions = appearance.storyActions(story);
   const inline = needsUser && story.state !== "held" ? ["answer", "retry"] : [];
   const item: Partial<TreeItem> = {
@@ -162,7 +170,7 @@ function storyRow(server: Server, plan: string, status: Status, story: Story): R
     iconPath: appearance.storyIcon(story),
     collapsibleState: hasHistory ? Collapsed : None,
     contextValue: [...actions, ...inline].join(" "),
-    command: command(hasHistory && story.state !== "running" ? "show" : "reveal", target),
+    command: command(hasPage ? "show" : "reveal", target),
   };
   return new Row(target, item, async () => {
     const { history } = await server.request(requests.show, target);
