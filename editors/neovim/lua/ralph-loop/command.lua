@@ -46,7 +46,8 @@ local function parse(name, given, ids)
     local kind = (subcommand.options or {})[option]
     -- Before free words only a whole id counts. Elsewhere the server also takes a prefix.
     local is_id = vim.list_contains(ids, word) or not (subcommand.words or word:find("="))
-    if kind then
+    -- An idea may well begin with "model" or "agent".
+    if kind and (kind == "flag" or not subcommand.words or word:find("=")) then
       arguments[option] = option_value(option, kind, value)
     elseif subcommand.story and not story and is_id then
       story = word

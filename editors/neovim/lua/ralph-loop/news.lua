@@ -40,9 +40,10 @@ local function tell_of_run(before, run)
   if before and before.started_at == run.started_at and before.state == run.state then
     return
   elseif run.state == "ended" then
-    notice.show(END_TONES[run.reason] or "warning", "run ended: " .. (run.message or run.reason))
+    notice.show(END_TONES[run.reason] or "warning", "run ended: " .. words.ending(run))
   elseif run.state == "waiting" then
-    notice.show("info", text.facts({ words.doing(run), run.message or false }))
+    local cause = text.facts({ words.doing(run), run.message or false })
+    notice.show("info", cause .. "\nhint: :Ralph wake tries again now")
   end
 end
 

@@ -42,7 +42,13 @@
 ---@field contradiction? string
 ---@field mark_lost? boolean
 ---@field too_big? boolean
+---@field findings? ralph.Finding[]
 ---@field proposal? string[]
+
+---@class ralph.Finding
+---@field criterion? integer From 1. Absent if it is about the story as a whole.
+---@field met boolean
+---@field note string
 
 ---@class ralph.Run
 ---@field number integer
@@ -68,7 +74,7 @@
 
 ---@class ralph.Details : ralph.Story
 ---@field description string
----@field criteria { text: string, finding?: { met: boolean, note: string } }[]
+---@field criteria { text: string, finding?: ralph.Finding }[]
 ---@field verify string[]
 ---@field dependents string[]
 ---@field history ralph.Attempt[]

@@ -71,6 +71,13 @@ function M.job(job)
   return job.story and M.id(job.story) .. " " .. job.phase or job.phase
 end
 
+--- Why a run ended. The server words its advice for a terminal.
+---@param run ralph.Run
+---@return string
+function M.ending(run)
+  return ((run.message or run.reason or ""):gsub("`ralph%-loop run`", ":Ralph start"))
+end
+
 --- What a live run is doing.
 ---@param run ralph.Run
 ---@return string
@@ -95,8 +102,8 @@ end
 function M.summary(status)
   return text.facts({
     status.total > 0 and ("%d of %d done"):format(status.done, status.total),
-    status.pruned ~= nil and #status.pruned .. " pruned",
     needs_you(status),
+    status.pruned ~= nil and #status.pruned .. " pruned",
     status.unreviewed > 0 and status.unreviewed .. " unreviewed",
     text.dollars(status.cost_usd, status.cost_estimated),
     status.forecast_usd ~= nil and text.dollars(status.forecast_usd, true) .. " to go",

@@ -178,6 +178,7 @@ local function on_status()
     story.state ~= shown.state
     or story.reviewed ~= shown.reviewed
     or story.attempts ~= shown.attempts
+    or story.contradiction ~= shown.contradiction
   then
     task.run(function()
       open.story = server.ask(open.target, "show")

@@ -52,7 +52,7 @@ local MORE_KEYS = {
 ---@param run ralph.Run
 local function add_run(add, run)
   local is_live = run.state ~= "ended"
-  local state = not is_live and "ended: " .. (run.message or run.reason)
+  local state = not is_live and "ended: " .. words.ending(run)
     or run.state == "waiting" and text.facts({ words.doing(run), run.message or false })
     or run.pausing and "pausing"
     or "running"

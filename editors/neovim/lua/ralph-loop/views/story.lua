@@ -34,6 +34,15 @@ local function add_prose(add, prose, group)
 end
 
 ---@param add ralph.AddLink
+---@param output? string
+local function add_output(add, output)
+  local rows = text.lines(output or "")
+  for index = math.max(1, #rows - MAX_OUTPUT_LINES + 1), #rows do
+    add({ { "    " .. rows[index], "RalphDim" } })
+  end
+end
+
+---@param add ralph.AddLink
 ---@param title string
 ---@param remarks ralph.Remark[]
 local function add_remarks(add, title, remarks)
@@ -56,6 +65,11 @@ local function add_criteria(add, story)
     add({ finding and verdict(finding.met) or { "• ", "RalphDim" }, { criterion.text } })
     if finding and finding.note ~= "" then
       add({ { "  reviewer: " .. finding.note, "RalphDim" } })
+    end
+  end
+  for _, finding in ipairs(story.findings or {}) do
+    if not finding.criterion then
+      add({ verdict(finding.met), { "reviewer: " .. finding.note } })
     end
   end
   for _, command in ipairs(story.verify) do
@@ -84,10 +98,7 @@ end
 local function add_checks(add, attempt)
   for _, check in ipairs(attempt.checks) do
     add({ { "  " }, verdict(check.passed), { check.command } })
-    local output = text.lines(check.output or "")
-    for index = math.max(1, #output - MAX_OUTPUT_LINES + 1), #output do
-      add({ { "    " .. output[index], "RalphDim" } })
-    end
+    add_output(add, check.output)
   end
   if attempt.checked_commit then
     add({ { "  checked on " .. attempt.checked_commit:sub(1, 7), "RalphDim" } })
@@ -140,6 +151,8 @@ function M.render(story, file)
   })
   add_prose(add, story.state ~= "waiting" and story.reason or nil, group)
   add_prose(add, story.contradiction, "RalphWarning")
+  -- A check that failed after the story was done belongs to no attempt.
+  add_output(add, story.contradiction and story.failure and story.failure.output)
   if vim.trim(story.description) ~= "" and story.description ~= story.title then
     add({})
     add_prose(add, story.description)
