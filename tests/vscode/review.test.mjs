@@ -33,7 +33,7 @@ test("a failed story shows its diff and output, and a blocked one takes an answe
   await window.badge.getByText("2").waitFor();
   await window.lens("Answer…").waitFor();
   await window.photograph("needs you");
-  await window.command("Notifications: Clear All Notifications");
+  await window.clearNotices();
 
   await window.row(/^US-001.*failed/).click();
   await window.tab("US-001, attempt 2").waitFor();
@@ -131,4 +131,61 @@ test("an agent's edit to the plan is a proposal, and held work lands when accept
   await button(window, "Accept").click();
   await until("the story lands", () => project.has("US-001.txt"));
   await window.row(/^US-001.*(done|to review)/).waitFor();
+});
+
+test("a plan that the agent prunes, with a reviewer", async (t) => {
+  const finding = { criterion: 1, met: false, note: "no tag is pushed" };
+  const project = editor.project({
+    stories: [],
+    settings: "limits.attempts = 1\n[reviewer]",
+    files: {
+      "fix_plan.md": "- [ ] Mend lint\n- [ ] Add export\n- [ ] Ship it\n  - A tag exists\n",
+    },
+    agent: `case $RALPH_ROLE-$RALPH_STORY_ID in
+      reviewer-ship-it) echo '${JSON.stringify({ verdict: "refuse", findings: [finding] })}' ;;
+      reviewer-*) echo '{"verdict": "approve"}' ;;
+      *-ship-it) succeed ;;
+      *) sed -i 1d "$RALPH_PLAN"; succeed ;;
+    esac`,
+  });
+  await project.runToEnd();
+  const window = await editor.openFor(t, [project], { file: "fix_plan.md" });
+  await window.openView();
+
+  await t.test("an unmet finding stands on its criterion", async () => {
+    await window.page.locator(".squiggly-warning").waitFor();
+    await window.line("A tag exists").getByText("A tag exists").hover();
+    await window.page.locator(".monaco-hover").getByText("reviewer: no tag is pushed").waitFor();
+    await window.photograph("finding in the plan");
+
+    await window.row(/^Ship it.*failed/).click();
+    const criterion = window.webview.locator("li", { hasText: "A tag exists" });
+    await criterion.getByText("Reviewer: no tag is pushed").waitFor();
+    await window.photograph("finding on the page");
+  });
+
+  await t.test("pruned stories are listed, and accepting one opens the next", async () => {
+    await window.row("Pruned from the plan, 2 to review").waitFor();
+    await window.row(/^Mend lint.*to review/).click();
+    await window.line("the work of mend-lint").waitFor();
+    await window.webview.getByText("pruned from the plan").waitFor();
+    assert.equal(await button(window, "Reopen").count(), 0);
+    await window.photograph("pruned");
+
+    await button(window, "Accept").click();
+    await window.line("the work of add-export").waitFor();
+    await window.row(/^Mend lint.*done/).waitFor();
+    assert.equal(project.status().unreviewed, 1);
+  });
+
+  await t.test("a pruned story that is rejected is back in the plan", async () => {
+    await window.press(/^Add export/, "Reject Story");
+    await window.dialog("Reject add-export?").getByRole("button", { name: "Revert" }).click();
+    await window.answer("What is wrong with it?", "It exports nothing");
+
+    await window.row(/^Add export.*next/).waitFor();
+    await window.row("Pruned from the plan, all accepted").waitFor();
+    await until("the story is reverted", () => !project.has("add-export.txt"));
+    assert.match(project.read("fix_plan.md"), /- \[ \] Add export/);
+  });
 });

@@ -93,6 +93,9 @@ test("a window attaches to every job of a run, which leaves its unsaved plan alo
   await window.statusBar("US-001 agent, US-002 agent").click();
   await window.line("Thinking about US-001").waitFor();
   await window.line("Thinking about US-002").waitFor();
+  await window.openView();
+  await window.row(/^US-001.*running · agent/).waitFor();
+  await window.row(/^US-002.*running · agent/).waitFor();
   await window.photograph("attached");
   await window.command("Ralph: Restart the Language Server");
 

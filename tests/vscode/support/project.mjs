@@ -47,7 +47,10 @@ succeed() { echo "the work of $RALPH_STORY_ID" > "$RALPH_STORY_ID.txt"; claim; }
 `;
 
 export class Project {
-  /** `agent` is a shell script that can call `wait_at GATE`, `claim` and `succeed`. */
+  /**
+   * `agent` is a shell script that can call `wait_at GATE`, `claim` and `succeed`. With no
+   * `stories` the repository is empty, and with an empty list it lacks only a prd.json.
+   */
   constructor(env, { name = "shop", stories, agent = "succeed", settings = "", files = {} }) {
     this.env = env;
     this.scratch = scratch("project");
@@ -76,9 +79,14 @@ export class Project {
       "check.sh": "if [ -e broken ]; then cat broken; exit 1; fi\n",
       ...files,
     };
+    if (stories.length === 0) delete all["prd.json"];
     for (const [path, text] of Object.entries(all)) this.write(path, text);
+    this.commit();
+  }
+
+  commit() {
     this.git("add", "--all");
-    this.git("commit", "--quiet", "--message=Start");
+    this.git("commit", "--quiet", "--message=Set up");
   }
 
   agent(script) {

@@ -92,6 +92,11 @@ export class Window {
     await this.pick(title);
   }
 
+  /** Notifications can cover what a test wants to click. */
+  async clearNotices() {
+    await this.command("Notifications: Clear All Notifications");
+  }
+
   async pick(text) {
     await this.quickInput.locator(".monaco-list-row", { hasText: text }).first().click();
   }
