@@ -30,3 +30,16 @@ test("archives a finished plan", function()
 
   editor:sees("moved prd.json", "There is no plan here")
 end)
+
+test("has an agent write the plan from an idea, whatever its first word", function()
+  local project = Project.new({ { "Sell trains" } })
+  project:run("git", "mv", "prd.json", "draft.txt")
+  project:commit()
+  project:script("", "cat draft.txt > prd.json; exit")
+  local editor = open(project, "README.md")
+
+  editor:command("Ralph plan model railway shop")
+
+  editor:sees("wrote prd.json", "Sell trains", "Ralph 0/1")
+  contains(project:prompt(""), "model railway shop")
+end)

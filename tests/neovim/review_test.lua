@@ -169,3 +169,74 @@ test("shows the report", function()
 
   editor:sees("ralph-loop://report", "Add a cart")
 end)
+
+test("verifies done stories, and shows the check that no longer passes", function()
+  local project = Project.new({ { "Add a cart" } })
+  project:run("ralph-loop", "run")
+  local editor = open(project)
+  editor:command("Ralph verify")
+  editor:sees("the checks of 1 story pass")
+  editor:command("Ralph show US-001")
+  editor:sees("Add a cart works")
+  project:write("total.txt", "BUG: no tax\n")
+  project:commit()
+
+  editor:command("Ralph verify")
+
+  editor:sees("US-001: `sh check.sh` fails on commit", "`sh check.sh` failed on commit")
+  editor:sees_pattern("\n    total.txt:1:BUG: no tax")
+end)
+
+test("shows the reviewer's findings on their criteria", function()
+  local project = Project.new({ { "Pay" } })
+  local findings = {
+    { criterion = 1, met = false, note = "no card is charged" },
+    { met = false, note = "it has no tests" },
+  }
+  project:write("../verdict.json", vim.json.encode({ verdict = "refuse", findings = findings }))
+  project:configure(('[reviewer]\ncommand = ["cat", "%s/verdict.json"]'):format(project.base))
+  project:run("ralph-loop", "step")
+  local init = "vim.diagnostic.config({ virtual_text = true })"
+  local editor = open(project, "prd.json", { init = init })
+
+  editor:sees_pattern('"Pay works"[^\n]*reviewer: no card is charged')
+  editor:command("Ralph show US-001")
+  editor:sees("✗ Pay works", "  reviewer: no card is charged", "✗ reviewer: it has no tests")
+end)
+
+test("lists the stories that the agent has pruned, and reviews them", function()
+  local project = Project.new()
+  project:run("git", "rm", "--quiet", "prd.json")
+  project:write("fix_plan.md", "- [ ] Mend lint\n- [ ] Add export\n- [ ] Ship it\n")
+  project:commit()
+  local prune = 'plan=$(grep -v %s "$RALPH_PLAN"); echo "$plan" > "$RALPH_PLAN"'
+  project:script("mend-lint", prune:format("Mend"))
+  project:script("add-export", prune:format("Add") .. "; echo 'export it' >> total.txt")
+  project:run("ralph-loop", "step")
+  local editor = open(project, "total.txt")
+  editor:sees("Ralph 0/2")
+  project:run("ralph-loop", "step")
+  editor:sees("Ralph 0/1", "export it")
+
+  editor:command("echo getcompletion('Ralph accept ', 'cmdline')")
+  editor:sees("['ship-it', 'mend-lint', 'add-export']")
+  editor:command("echo getcompletion('Ralph done ', 'cmdline')")
+  editor:sees("['ship-it']")
+  editor:command("Ralph pick")
+  editor:choose("✓ pruned   mend-lint")
+  editor:choose("Show the diff")
+  editor:sees("work of mend-lint", "unreviewed")
+  editor:type("a")
+  editor:sees_no("unreviewed")
+  editor:type("q")
+
+  editor:command("Ralph status")
+  editor:sees("2 pruned · 1 unreviewed", "Pruned from the plan")
+  editor:type("/Add export\nr")
+  editor:choose("Revert")
+  editor:sees("What is wrong with add-export?")
+  editor:type("It exports nothing\n")
+  editor:sees("Ralph 0/2", "○ open     add-export")
+  editor:sees_no("export it")
+  contains(project:subjects(), "revert(add-export): Add export")
+end)

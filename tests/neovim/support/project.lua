@@ -98,6 +98,12 @@ function Project:read(path)
   return table.concat(vim.fn.readfile(self.root .. "/" .. path), "\n")
 end
 
+--- Adds a table to ralph-loop.toml.
+function Project:configure(toml)
+  self:write("ralph-loop.toml", self:read("ralph-loop.toml") .. "\n" .. toml .. "\n")
+  self:commit()
+end
+
 --- The same command, with nothing in its environment but the project's.
 function Project:confined(command)
   local prefix = { "/usr/bin/env", "-i" }
