@@ -113,3 +113,15 @@ test("doctor --live makes one call through the real launch path", async (t) => {
   assert.equal(project.git("status", "--porcelain"), "");
   assert.equal((await project.status()).run, null);
 });
+
+test("Claude Code writes a plan, and nothing else that it does comes out", async (t) => {
+  const plan = { userStories: [{ id: "US-002", title: "Greet", passes: false }] };
+  const script = works(`touch code.txt; echo '${JSON.stringify(plan)}' > "$RALPH_PLAN"`);
+  const project = await Project.create(t, { agents, script });
+
+  const output = await project.run("plan --from greeter --regenerate");
+
+  assert.match(output, /planning cost \$/);
+  assert.equal((await project.status()).stories[0].title, "Greet");
+  assert.ok(!project.has("app/code.txt"));
+});

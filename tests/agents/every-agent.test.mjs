@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import { AGENTS } from "./support/agents.mjs";
-import { works } from "./support/model.mjs";
+import { CLAIM, works } from "./support/model.mjs";
 import { Project, WRITE_NOTE } from "./support/project.mjs";
 
 for (const [name, agent] of Object.entries(AGENTS)) {
@@ -31,6 +31,19 @@ for (const [name, agent] of Object.entries(AGENTS)) {
       assert.deepEqual([story.state, story.attempts], ["open", 0]);
       assert.match(output, /, or check .*(key|token)/i);
       assert.ok(project.model.requests.length <= 4, "it sat through the CLI's retries");
+    });
+
+    test("reviews another agent's work", async (t) => {
+      const findings = [{ criterion: 1, met: false, note: "it is empty" }];
+      const answer = `No.\n\n\`\`\`json\n${JSON.stringify({ verdict: "refuse", findings })}\n\`\`\``;
+      const worker = { kind: "command", command: ["sh", "-c", `${WRITE_NOTE}; echo '${CLAIM}'`] };
+      const settings = { agent: worker, reviewer: agent("").settings };
+      const script = works("cat US-001.txt", { text: answer });
+      const project = await Project.create(t, { agents, script, settings });
+
+      await project.run("step", 1);
+
+      assert.deepEqual((await project.status()).stories[0].findings, findings);
     });
 
     test("is stopped in the middle of a tool call, and leaves no process", async (t) => {

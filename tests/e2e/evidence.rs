@@ -103,3 +103,19 @@ fn an_answer_that_cannot_be_read_is_no_approval() {
         assert_eq!(project.states(), ["held"], "{answer}");
     }
 }
+
+#[test]
+fn a_reviewer_changes_nothing_in_the_checkout_either() {
+    let meddling = "echo x | tee -a AGENTS.md meddled > prd.json; git add -A; git commit -qm Mine";
+    let project = with_reviewer(&format!("{meddling}; echo '{{\"verdict\": \"approve\"}}'"))
+        .file("AGENTS.md", "user\n");
+    project.agent().runs("echo agent >> AGENTS.md").succeeds();
+
+    project.run("step --in-place").exits(0);
+
+    assert_eq!(
+        (project.states(), project.read("AGENTS.md")),
+        (vec!["done".into()], "user\nagent\n".into())
+    );
+    assert_eq!(project.git("status --porcelain") + &project.git("ls-files meddled"), "");
+}

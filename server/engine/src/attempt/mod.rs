@@ -226,13 +226,12 @@ impl Attempt<'_> {
         let (Some(reviewer), Some(story)) = (self.terms.reviewer.clone(), &self.story) else {
             return Ok(true);
         };
-        match reviewer::review(
-            self.context,
-            self.bench,
-            &reviewer,
-            (story, &self.work),
-            &mut self.end.usage,
-        )? {
+        let (context, bench) = (self.context, self.bench);
+        let review =
+            reviewer::review(context, bench, &reviewer, (story, &self.work), &mut self.end.usage);
+        // With --in-place, what it did to the plan, the notes or the branch is in the user's checkout.
+        bench.vacate(&bench.take_back(&self.assignment.handout, self.assignment.base)?.work)?;
+        match review? {
             Review::Approved(findings) => {
                 self.end.findings = findings;
                 return Ok(true);

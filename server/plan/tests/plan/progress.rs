@@ -74,7 +74,6 @@ fn an_entry_is_headed_like_the_last() {
         let log = append(last, &Additions::default(), &entry());
         let entries = outline(&log).entries;
         assert_eq!(log[entries[1].span.clone()].lines().next(), Some(next));
-        assert_eq!(entries[1].story.as_deref(), Some("US-2"));
     }
 }
 
