@@ -182,3 +182,13 @@ fn a_diff_under_review_hides_nothing() {
 
     project.run("show US-001").prints(r"+a\u{1b}]0;hidden\u{7}\u{202e}");
 }
+
+#[test]
+fn a_story_that_pruned_itself_is_listed_and_shown_with_its_criteria() {
+    let project = Project::with_plan("fix_plan.md", "- [ ] Cart\n  - Totals add up\n- [ ] Pay\n");
+    project.agent().writes("cart").writes_text("fix_plan.md", "- [ ] Pay\n");
+    project.run("step").exits(0);
+
+    project.run("status").prints("Cart  unchecked");
+    project.run("show cart").exits(0).prints("Totals add up");
+}

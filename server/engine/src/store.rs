@@ -107,6 +107,11 @@ impl Store {
         self.attempts_folder().join(attempt.to_string())
     }
 
+    /// Holds the user's copy of each of the loop's files that an attempt changed.
+    pub(crate) fn given_folder(&self, attempt: u32) -> PathBuf {
+        self.attempt_folder(attempt).join("given")
+    }
+
     /// The plan as an attempt was given it and as it left it. They are kept if it proposed edits.
     pub(crate) fn plan_copies(&self, attempt: u32) -> [PathBuf; 2] {
         ["plan-given", "plan-returned"].map(|name| self.attempt_folder(attempt).join(name))

@@ -1,7 +1,5 @@
 //! What an attempt made, apart from its edits to the plan and the progress log.
 
-use std::path::PathBuf;
-
 use host::files::{self, Inside};
 use host::git::{Merge, Objects, Oid};
 
@@ -56,7 +54,7 @@ impl Work {
         let Some(base) = saved.parent else { return Ok(None) };
         let paths = || saved.message.lines().filter_map(|line| line.strip_prefix(NOTE_PREFIX));
         let attempt = saved.subject().strip_prefix(SUBJECT).and_then(|it| it.parse().ok());
-        let given = given_folder(context, attempt.unwrap_or_default());
+        let given = context.store.given_folder(attempt.unwrap_or_default());
         let mut notes = Vec::new();
         for path in paths() {
             let load = |commit| context.repository.load_file(commit, path);
@@ -91,11 +89,7 @@ pub(crate) fn keep_given(
     path: &str,
     content: Option<&[u8]>,
 ) -> Result<()> {
-    let folder = given_folder(context, attempt);
+    let folder = context.store.given_folder(attempt);
     files::create_private_dir(&folder)?;
     Ok(Inside(&folder).set(path, content)?)
-}
-
-fn given_folder(context: &Context, attempt: u32) -> PathBuf {
-    context.store.attempt_folder(attempt).join("given")
 }

@@ -19,11 +19,13 @@ pub(super) fn status(project: &Project, Json { json }: Json) -> Result<Exit> {
     }
 
     out::line(format_args!("{}  {}", paint(BOLD, &status.plan), paint(PLAIN, status.summary())));
-    let ids = status.stories.iter().map(|story| story.id.chars().count());
+    let unreviewed = status.pruned.iter().filter(|story| story.reviewed == Some(false));
+    let stories: Vec<_> = unreviewed.chain(&status.stories).collect();
+    let ids = stories.iter().map(|story| story.id.chars().count());
     let id_width = ids.max().unwrap_or(0).min(MAX_ID_COLUMN);
-    let titles = status.stories.iter().map(|story| story.title.chars().count());
+    let titles = stories.iter().map(|story| story.title.chars().count());
     let title_width = titles.max().unwrap_or(0).min(MAX_TITLE_COLUMN);
-    for story in &status.stories {
+    for story in stories {
         out::line(
             format!(
                 "  {} {} {}  {}",

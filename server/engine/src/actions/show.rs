@@ -5,12 +5,16 @@ use std::path::PathBuf;
 
 use host::git::{ChangeKind, FilePatch, Objects, Oid};
 use jiff::Timestamp;
-use journal::{Attempt, AttemptEnd, CheckResult, CriterionFinding, Outcome, Remark, Usage};
+use journal::{
+    Attempt, AttemptEnd, CheckResult, CriterionFinding, Outcome, Remark, StoryRecord, Usage,
+};
+use plan::Story;
 use serde::Serialize;
 
 use super::reject::{commit_of, dependents_in};
 use crate::error::{Error, Result};
 use crate::guard;
+use crate::plan_file::PlanFile;
 use crate::project::Project;
 use crate::status::{StoryState, StoryStatus};
 use crate::store::Store;
@@ -112,19 +116,20 @@ pub fn show(project: &Project, id: &str, attempt: Option<usize>) -> Result<Story
     let state = project.state()?;
     let file = project.read_plan()?;
     let status = StoryStatus::find(project, &file, id)?;
-    let mut pruned = plan::Story::default();
-    pruned.id.clone_from(&status.id);
     let (story, record) = match file.plan.story(&status.id) {
-        Some(story) => (story, state.record(&story.id, &story.fingerprint())),
-        None => (&pruned, state.stories.get(&status.id)),
+        Some(story) => (story.clone(), state.record(&story.id, &story.fingerprint())),
+        None => {
+            let record = state.stories.get(&status.id);
+            (record.and_then(|it| as_given(project, &status.id, it)).unwrap_or_default(), record)
+        }
     };
 
     let serials = record.into_iter().flat_map(|it| &it.attempts);
     let attempts: Vec<&Attempt> = serials.filter_map(|serial| state.attempts.get(serial)).collect();
     if let Some(number) = attempt.filter(|number| !(1..=attempts.len()).contains(number)) {
         return Err(Error::new(
-            format!("{} has no attempt {number}", story.id),
-            format!("`ralph-loop show {}` lists its attempts", crate::text::shell_word(&story.id)),
+            format!("{} has no attempt {number}", status.id),
+            format!("`ralph-loop show {}` lists its attempts", crate::text::shell_word(&status.id)),
         ));
     }
     let store = project.store();
@@ -140,11 +145,17 @@ pub fn show(project: &Project, id: &str, attempt: Option<usize>) -> Result<Story
             .collect(),
         verify: story.verify.clone(),
         depends_on: story.depends_on.iter().map(|dependency| dependency.id.clone()).collect(),
-        dependents: dependents_in(&file.plan, &story.id),
+        dependents: dependents_in(&file.plan, &status.id),
         history: attempts.iter().copied().enumerate().filter_map(details).collect(),
         diff: if store.is_some() { diff(project, &status, &attempts, attempt)? } else { None },
         status,
     })
+}
+
+/// A pruned story as the attempt that landed it was given it, unless `gc` has removed that.
+fn as_given(project: &Project, id: &str, record: &StoryRecord) -> Option<Story> {
+    let given = project.store()?.given_folder(record.landing.as_ref()?.attempt);
+    PlanFile::read(&given.join(&project.plan_path)).ok()?.plan.story(id).cloned()
 }
 
 /// A file as a commit has it, for one side of an editor's diff. `None` if it has no such file.

@@ -97,7 +97,7 @@ fn obvious(plan: &Followed, command: Command) -> engine::Result<String> {
         ),
         Command::Show => {
             let status = &plan.status;
-            let first = |test: Test| status.stories.iter().find(|story| test(story));
+            let first = |test: Test| status.with_pruned().find(|story| test(story));
             let story = first(needs_user).or(first(is_unreviewed)).or(status.remaining().next());
             let id = story.or(status.stories.last()).map(|story| story.id.clone());
             return id.ok_or_else(|| which("there are no stories"));
@@ -105,7 +105,7 @@ fn obvious(plan: &Followed, command: Command) -> engine::Result<String> {
         _ => return plan.status.next.clone().ok_or_else(|| which("no story is next")),
     };
     let meeting = |test: &Test| -> Vec<&String> {
-        plan.status.stories.iter().filter(|story| test(story)).map(|story| &story.id).collect()
+        plan.status.with_pruned().filter(|story| test(story)).map(|story| &story.id).collect()
     };
     match tests.iter().map(meeting).find(|ids| !ids.is_empty()).as_deref() {
         Some([id]) => Ok((*id).clone()),
