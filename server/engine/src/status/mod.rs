@@ -2,6 +2,7 @@
 //!
 //! Serialised, [`Status`] is what `status --json` prints, so its fields can only be added to.
 
+mod derive;
 mod monitor;
 mod run;
 mod story;
@@ -64,11 +65,11 @@ impl Status {
         is_live: bool,
     ) -> Self {
         let stories = plan.map_or_else(Vec::new, |plan| match outline::is_replaced(plan, state) {
-            true => story::of(project, plan, &State::default(), is_live),
-            false => story::of(project, plan, state, is_live),
+            true => derive::stories(project, plan, &State::default(), is_live),
+            false => derive::stories(project, plan, state, is_live),
         });
         let count = |test: fn(&StoryStatus) -> bool| stories.iter().filter(|it| test(it)).count();
-        let pruned = plan.map_or_else(Vec::new, |plan| story::pruned(project, plan, state));
+        let pruned = plan.map_or_else(Vec::new, |plan| derive::pruned(project, plan, state));
         let run = state.run.as_ref();
         let is_complete = run.is_some_and(|run| matches!(run.end, Some((EndReason::Complete, _))));
         let (total, done) = match (plan, run.and_then(|run| run.tasks)) {

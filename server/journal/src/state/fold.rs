@@ -1,118 +1,12 @@
-//! The fold from events to what is known about a plan's runs.
-
-use std::collections::{BTreeMap, HashMap};
+//! How each event changes the state.
 
 use jiff::Timestamp;
 
+use super::{Attempt, Green, Landing, Obstruction, Rejection, Run, State, StoryRecord, TaskCount};
 use crate::event::{
-    AttemptEnd, AttemptStart, CheckResult, EndReason, Entry, Event, Evidence, Level, Outcome,
-    Outline, Phase, RunStart, StoryRef, Usage,
+    AttemptEnd, AttemptStart, CheckResult, Entry, Event, Level, Outcome, Phase, RunStart, StoryRef,
+    Usage,
 };
-
-/// Everything that a journal says, as of its last entry.
-#[derive(Debug, Clone, Default)]
-pub struct State {
-    /// The latest run.
-    pub run: Option<Run>,
-    pub attempts: BTreeMap<u32, Attempt>,
-    pub stories: HashMap<String, StoryRecord>,
-    /// The plan that `stories` is about.
-    pub outline: Option<Outline>,
-    /// Hints for whichever attempt starts next.
-    pub hints: Vec<String>,
-    /// How many of `hints` an attempt without a story was given. They stay until it has worked.
-    hints_given: usize,
-    pub obstruction: Option<Obstruction>,
-    /// The last commit on which all checks passed.
-    pub green: Option<Green>,
-}
-
-/// Why verified work cannot land.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Obstruction {
-    pub reason: String,
-    /// The user's files that are in its way.
-    pub files: Vec<String>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Green {
-    pub commit: String,
-    /// The commands of the checks.
-    pub passed: Vec<String>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Run {
-    pub start: RunStart,
-    pub started_at: Timestamp,
-    pub last_event_at: Timestamp,
-    pub end: Option<(EndReason, String)>,
-    /// The serial number of its first attempt, or a lower one that no earlier run used.
-    pub first_attempt: u32,
-    pub pausing: bool,
-    pub waiting: Option<(String, Option<Timestamp>)>,
-    /// What the run is doing outside any attempt.
-    pub phase: Option<(Phase, Option<String>)>,
-    pub red_baseline: Vec<CheckResult>,
-    pub warnings: Vec<String>,
-    pub tasks: Option<TaskCount>,
-}
-
-/// How many tasks the agent of a loop without a plan has said to be left.
-#[derive(Debug, Clone, Copy)]
-pub struct TaskCount {
-    pub most: u32,
-    pub latest: u32,
-}
-
-#[derive(Debug, Clone)]
-pub struct Attempt {
-    pub start: AttemptStart,
-    pub run: u32,
-    pub started_at: Timestamp,
-    pub ended_at: Option<Timestamp>,
-    pub phase: Phase,
-    /// The latest thing that the agent or a check was seen doing.
-    pub activity: Option<String>,
-    pub usage: Usage,
-    pub end: Option<Box<AttemptEnd>>,
-    /// The commit with which it reached the branch.
-    pub landed: Option<String>,
-}
-
-/// What happened to one story.
-#[derive(Debug, Clone, Default)]
-pub struct StoryRecord {
-    /// The wording that the record is about.
-    pub fingerprint: String,
-    /// Every attempt at this wording, oldest first.
-    pub attempts: Vec<u32>,
-    /// How many of `attempts` came before the story was last reopened.
-    pub reopened_after: usize,
-    pub landing: Option<Landing>,
-    pub marked_by_hand: bool,
-    /// The latest checks run by `verify`, and the commit that they ran on.
-    pub verification: Option<(String, Vec<CheckResult>)>,
-    pub rejection: Option<Rejection>,
-    pub hints: Vec<String>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Landing {
-    pub attempt: u32,
-    pub run: u32,
-    pub commit: String,
-    pub evidence: Evidence,
-    pub reviewed: bool,
-    pub mark_lost: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Rejection {
-    pub commit: String,
-    pub reason: String,
-}
 
 /// A run keeps this many of its latest warnings.
 const MAX_WARNINGS: usize = 50;
@@ -122,48 +16,6 @@ impl State {
         self.apply_to_run(entry);
         self.apply_to_attempts(entry);
         self.apply_to_stories(&entry.event);
-    }
-
-    /// The record of a story, unless the story has been rewritten since.
-    pub fn record(&self, id: &str, fingerprint: &str) -> Option<&StoryRecord> {
-        self.stories
-            .get(id)
-            .filter(|record| record.fingerprint.is_empty() || record.fingerprint == fingerprint)
-    }
-
-    /// The attempts since the story was last reopened, oldest first.
-    pub fn current_attempts<'a>(
-        &'a self,
-        record: &'a StoryRecord,
-    ) -> impl DoubleEndedIterator<Item = &'a Attempt> {
-        record.attempts[record.reopened_after..].iter().filter_map(|id| self.attempts.get(id))
-    }
-
-    /// The attempts of the latest run, oldest first.
-    pub fn run_attempts(&self) -> impl DoubleEndedIterator<Item = &Attempt> {
-        let first = self.run.as_ref().map_or(u32::MAX, |run| run.first_attempt);
-        self.attempts.range(first..).map(|(_, attempt)| attempt)
-    }
-
-    /// The latest run's iterations. A call that the agent could not take up is none.
-    pub fn iterations(&self) -> u32 {
-        let worked = |attempt: &&Attempt| attempt.outcome() != Some(Outcome::Unavailable);
-        self.run_attempts().filter(worked).count() as u32
-    }
-
-    pub fn run_usage(&self) -> Usage {
-        self.run_attempts().map(|attempt| attempt.usage).sum()
-    }
-
-    pub fn last_attempt(&self) -> u32 {
-        self.attempts.last_key_value().map_or(0, |(id, _)| *id)
-    }
-
-    /// Drops all that is known of the plan's stories, as when another plan takes its place.
-    pub fn forget_plan(&mut self) {
-        self.outline = None;
-        self.stories.clear();
-        self.hints.clear();
     }
 
     fn apply_to_run(&mut self, entry: &Entry) {
@@ -392,15 +244,6 @@ impl Attempt {
             end: None,
             landed: None,
         }
-    }
-
-    pub fn outcome(&self) -> Option<Outcome> {
-        self.end.as_ref().map(|end| end.outcome)
-    }
-
-    /// Verified, but not on the branch yet.
-    pub fn is_queued(&self) -> bool {
-        self.outcome() == Some(Outcome::Verified) && self.landed.is_none()
     }
 }
 

@@ -1,0 +1,185 @@
+//! Working out the state of each story from its mark and its record.
+
+use journal::{Attempt, AttemptEnd, CheckResult, Evidence, Outcome, State, StoryRecord, Usage};
+use plan::guard::Owner;
+use plan::{Mark, Plan, Story};
+
+use super::{Failure, StoryState, StoryStatus};
+use crate::project::Project;
+use crate::settings::Limits;
+use crate::text;
+
+/// In file order.
+pub(super) fn stories(
+    project: &Project,
+    plan: &Plan,
+    state: &State,
+    is_live: bool,
+) -> Vec<StoryStatus> {
+    let sources = Sources { state, is_live, limits: &project.settings.limits };
+    let mut stories: Vec<_> = plan.stories.iter().map(|story| sources.status(story)).collect();
+
+    let is_pruned_freely = project.plan_owner() == Owner::Agent;
+    for (index, story) in plan.stories.iter().enumerate() {
+        if stories[index].state != StoryState::Open {
+            continue;
+        }
+        let is_met = |id: &str| match plan.position(id) {
+            Some(other) => matches!(stories[other].state, StoryState::Done | StoryState::Queued),
+            None => {
+                is_pruned_freely || state.stories.get(id).is_some_and(|it| it.landing.is_some())
+            }
+        };
+        let unmet: Vec<_> =
+            story.depends_on.iter().map(|it| &it.id).filter(|id| !is_met(id)).collect();
+        if !unmet.is_empty() {
+            stories[index].state = StoryState::Waiting;
+            stories[index].reason = Some(format!("depends on {}", text::list(&unmet)));
+        }
+    }
+    stories
+}
+
+/// In the order in which they landed.
+pub(super) fn pruned(project: &Project, plan: &Plan, state: &State) -> Vec<StoryStatus> {
+    if project.plan_owner() != Owner::Agent {
+        return Vec::new();
+    }
+    let sources = Sources { state, is_live: false, limits: &project.settings.limits };
+    let gone = state.stories.iter().filter(|(id, _)| plan.story(id).is_none());
+    let mut landed: Vec<_> =
+        gone.filter_map(|(_, it)| Some((it.landing.as_ref()?.attempt, it))).collect();
+    landed.sort_by_key(|(attempt, _)| *attempt);
+    let status = |(attempt, record)| {
+        let story = state.attempts.get(&attempt)?.start.story.clone()?;
+        let done = StoryStatus {
+            id: story.id,
+            title: story.title,
+            state: StoryState::Done,
+            ..StoryStatus::default()
+        };
+        Some(sources.with_record(done, record))
+    };
+    landed.into_iter().filter_map(status).collect()
+}
+
+struct Sources<'a> {
+    state: &'a State,
+    is_live: bool,
+    limits: &'a Limits,
+}
+
+impl Sources<'_> {
+    /// The story's status, apart from its dependencies.
+    fn status(&self, story: &Story) -> StoryStatus {
+        let marked = StoryStatus {
+            id: story.id.clone(),
+            title: story.title.clone(),
+            state: story.mark.into(),
+            evidence: (story.mark == Mark::Done).then_some(Evidence::Marked),
+            reason: (story.mark == Mark::Blocked)
+                .then(|| "the plan marks it as blocked".to_owned()),
+            ..StoryStatus::default()
+        };
+        let record = (self.state.stories.contains_key(&story.id))
+            .then(|| self.state.record(&story.id, &story.fingerprint()));
+        match record.flatten() {
+            Some(record) => self.with_record(marked, record),
+            None => marked,
+        }
+    }
+
+    fn with_record(&self, mut status: StoryStatus, record: &StoryRecord) -> StoryStatus {
+        let all = record.attempts.iter().filter_map(|id| self.state.attempts.get(id));
+        status.usage = all.map(|attempt| attempt.usage).sum();
+        status.cost_usd = status.usage.cost_usd.map(super::rounded);
+        status.cost_estimated = status.usage.estimated;
+
+        let is_marked = status.state == StoryState::Done;
+        if let Some(landing) = &record.landing {
+            let run = self.state.run.as_ref().filter(|run| self.is_live && run.end.is_none());
+            let is_of_live_run = run.is_some_and(|run| run.start.run == landing.run);
+            if !is_marked && !landing.mark_lost && !is_of_live_run {
+                // Its mark was cleared between runs, which reopens it.
+                return status;
+            }
+            status.state = StoryState::Done;
+            status.evidence = Some(landing.evidence);
+            status.commit = Some(landing.commit.clone());
+            status.reviewed = Some(landing.reviewed);
+            status.mark_lost = !is_marked;
+            status.reason = (!is_marked).then(|| {
+                let commit = text::short_commit(&landing.commit);
+                format!("done in commit {commit}, but its mark has vanished from the plan")
+            });
+        }
+
+        let attempts: Vec<&Attempt> = self.state.current_attempts(record).collect();
+        let is_running = self.is_live && attempts.last().is_some_and(|last| last.end.is_none());
+        let ends = || attempts.iter().filter_map(|attempt| attempt.end.as_deref());
+        status.attempts = ends().filter(|end| end.charged).count() as u32 + u32::from(is_running);
+        let last = ends().next_back();
+        if let Some(last) = last {
+            status.findings.clone_from(&last.findings);
+            status.proposal.clone_from(&last.proposal);
+        }
+
+        if attempts.last().is_some_and(|last| last.is_queued()) {
+            status.state = StoryState::Queued;
+            status.evidence = None;
+            status.commit = last.and_then(|end| end.commit.clone());
+            status.reason = self.state.obstruction.as_ref().map(|it| it.reason.clone());
+        } else if status.state == StoryState::Done {
+            weigh_evidence(&mut status, record, last);
+        } else if is_running {
+            status.state = StoryState::Running;
+        } else if let Some(last) = last.filter(|_| status.state == StoryState::Open) {
+            let spent = attempts.iter().map(|attempt| attempt.usage).sum::<Usage>().cost_usd;
+            status.too_big = ends().any(|end| end.too_big);
+            self.weigh_attempts(&mut status, last, spent.unwrap_or(0.0));
+        }
+        status
+    }
+
+    fn weigh_attempts(&self, status: &mut StoryStatus, last: &AttemptEnd, spent: f64) {
+        status.reason = Some(last.summary.clone());
+        status.failure = failure(&last.checks);
+        let budget = self.limits.story_budget_usd.filter(|budget| spent >= budget.0);
+        status.state = match (last.outcome, budget) {
+            (Outcome::Held, _) => StoryState::Held,
+            (Outcome::Blocked, _) => StoryState::Blocked,
+            _ if status.attempts >= self.limits.attempts.get() => StoryState::Failed,
+            (_, Some(budget)) => {
+                let budget = text::dollars(budget.0, false);
+                status.reason = Some(format!("its budget of {budget} is spent; {}", last.summary));
+                StoryState::Failed
+            }
+            (_, None) => StoryState::Open,
+        };
+    }
+}
+
+fn weigh_evidence(status: &mut StoryStatus, record: &StoryRecord, last: Option<&AttemptEnd>) {
+    if let Some((commit, checks)) = &record.verification {
+        status.failure = failure(checks);
+        if let Some(Failure { command, .. }) = &status.failure {
+            let commit = text::short_commit(commit);
+            status.contradiction = Some(format!("`{command}` failed on commit {commit}"));
+            status.evidence = Some(Evidence::Marked);
+        } else if !checks.is_empty() && status.evidence != Some(Evidence::Proven) {
+            status.evidence = Some(Evidence::Checked);
+        }
+    } else if record.landing.is_none() && !record.marked_by_hand {
+        let rejected =
+            record.rejection.as_ref().map(|it| format!("it was rejected: {}", it.reason));
+        let failed = last.filter(|end| end.charged);
+        status.contradiction = failed
+            .map(|end| format!("its last attempt did not land: {}", end.summary))
+            .or(rejected);
+    }
+}
+
+fn failure(checks: &[CheckResult]) -> Option<Failure> {
+    let failed = checks.iter().find(|check| !check.passed)?;
+    Some(Failure { command: failed.command.clone(), output: failed.output.clone() })
+}
