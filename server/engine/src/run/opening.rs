@@ -1,6 +1,7 @@
 //! What a run does before its first agent starts.
 
 use host::git::Oid;
+use host::lock::Lock;
 use host::sandbox::Confinement;
 use journal::{Event, Phase, RunStart};
 use plan::{Mark, Story};
@@ -111,6 +112,9 @@ pub(super) fn claim_bench(ready: &Ready, base: Oid) -> Result<Bench<'_>> {
 
 /// Finishes what an earlier worker left, and gives the commit to build on.
 fn resume(context: &Context) -> Result<Oid> {
+    if Lock::is_held(&context.store.landing_lock()) {
+        context.tell("waiting for an earlier landing to end; a git hook may be holding it up")?;
+    }
     recover::rescue(context)?;
     let mut desk = Desk::open(context)?;
     desk.settle()?;
@@ -135,7 +139,7 @@ fn switch(ready: &Ready) -> Result<()> {
     if !ready.switches {
         return Ok(());
     }
-    let lock = host::lock::Lock::acquire(&context.store.landing_lock())?;
+    let lock = Lock::acquire(&context.store.landing_lock())?;
     context.repository.holding(lock).switch(&context.branch)?;
     context.tell(format!("switched your checkout to the branch {}", context.branch))
 }
