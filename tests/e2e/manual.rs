@@ -9,7 +9,7 @@ const PAGE: &str = include_str!("../../docs/cli.md");
 /// The headings under which the objects that a key holds are described.
 fn headings_of(key: &str) -> &'static [&'static str] {
     match key {
-        "stories" => &["Story"],
+        "stories" | "pruned" => &["Story"],
         "run" => &["Run status"],
         "jobs" => &["Job"],
         "finding" | "findings" => &["Finding"],
@@ -76,6 +76,24 @@ fn every_key_of_the_json_output_is_documented() {
     assert_documented(&project.run("report --json").json(), &["report --json", "status --json"]);
     project.write("prd.json", "{");
     assert_documented(&project.run("check --json").exits(1).json(), &["check --json"]);
+}
+
+#[test]
+fn the_keys_of_pruned_reviewed_and_doubted_stories_are_documented() {
+    let answer = r#"{"verdict": "approve", "findings": [{"criterion": 1, "met": true}]}"#;
+    let project = Project::with_plan("fix_plan.md", "- [ ] Cart\n- [ ] Pay\n")
+        .setting("reviewer.command = [\"reviewer\"]");
+    project.program("reviewer", &format!("echo '{answer}'"));
+    project.agent().on("cart").writes("cart").writes_text("fix_plan.md", "- [ ] Pay\n");
+    project.agent().on("pay").says("I give up.");
+    project.run("run").exits(1);
+    project.write("fix_plan.md", "- [x] Pay\n");
+
+    let status = project.status();
+
+    assert!(status["pruned"][0]["findings"].is_array());
+    assert!(status["stories"][0]["contradiction"].is_string());
+    assert_documented(&status, &["status --json"]);
 }
 
 #[test]

@@ -132,15 +132,21 @@ fn unsaved_changes_are_refused_until_they_are_saved() {
     assert_eq!(project.landed(), ["feat(US-001): A better story"]);
 }
 
-#[test]
-fn a_buffer_that_is_only_out_of_date_is_neither_unsaved_nor_missing_marks() {
-    let project = Project::with_stories(2).check("true");
+/// The editor has not reloaded the plan since the first story landed.
+fn midway_through_the_second_story(project: &Project) -> Editor {
     project.agent().on("US-002").waits_at("work");
     project.agent().succeeds();
-    let mut editor = Editor::on(&project);
+    let mut editor = Editor::on(project);
     editor.open("prd.json");
     editor.command("start", Value::Null);
     project.reach("work");
+    editor
+}
+
+#[test]
+fn a_buffer_that_is_only_out_of_date_is_neither_unsaved_nor_missing_marks() {
+    let project = Project::with_stories(2).check("true");
+    let mut editor = midway_through_the_second_story(&project);
 
     editor.status(|status| status["stories"][1]["state"] == "running");
     let diagnostics = editor.shows("prd.json", &["running"]);
@@ -195,12 +201,7 @@ fn each_of_several_jobs_is_shown() {
 #[test]
 fn a_mark_that_is_lost_during_a_run_can_be_restored() {
     let project = Project::with_stories(2).check("true");
-    project.agent().on("US-002").waits_at("work");
-    project.agent().succeeds();
-    let mut editor = Editor::on(&project);
-    editor.open("prd.json");
-    editor.command("start", Value::Null);
-    project.reach("work");
+    let mut editor = midway_through_the_second_story(&project);
 
     editor.replace("prd.json", "Sample", "Saved over the mark");
     editor.save("prd.json");

@@ -141,3 +141,18 @@ fn the_server_ends_when_it_is_told_to_or_is_left() {
     editor.hang_up();
     assert_eq!(editor.exit_code(), Some(0));
 }
+
+#[test]
+fn every_command_and_extension_is_documented() {
+    let page = include_str!("../../../docs/lsp.md");
+    let project = Project::folder();
+    let editor = Editor::on(&project);
+    let commands = &editor.welcome["capabilities"]["executeCommandProvider"]["commands"];
+    let commands = commands.as_array().unwrap().iter().map(|name| name.as_str().unwrap());
+    let literals = include_str!("../../../server/lsp/src/ext.rs").split('"');
+    let methods = literals.filter(|literal| literal.starts_with("ralphLoop/"));
+
+    for name in commands.map(|name| name.trim_start_matches("ralphLoop.")).chain(methods) {
+        assert!(page.contains(&format!("`{name}`")), "docs/lsp.md lacks {name}");
+    }
+}
