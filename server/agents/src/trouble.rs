@@ -36,20 +36,39 @@ const WORDINGS: [(Class, &str); 11] = [
     (Class::Outage, r"not your usage limit"),
     (
         Class::Overflow,
-        r"prompt is too long|ran out of room in the model|context.?(overflow|length.exceeded)|maximum context length|exceeds the (context window|maximum number of tokens)",
+        concat!(
+            r"prompt is too long|ran out of room in the model",
+            r"|context.?(overflow|length.exceeded)|maximum context length",
+            r"|exceeds the (context window|maximum number of tokens)",
+        ),
     ),
     (Class::Throttled, r"(?s)quota.*(retry|try again) (in|after) \d"),
     (
         Class::Credit,
-        r"credit balance is too low|out of credits|spend cap|require paid credits|insufficient.(credits?|balance|quota|funds)|plan and billing|billing_error|STATUS 402\b|^quota exceeded\.?$",
+        concat!(
+            r"credit balance is too low|out of credits|spend cap|require paid credits",
+            r"|insufficient.(credits?|balance|quota|funds)|plan and billing|billing_error",
+            r"|STATUS 402\b|^quota exceeded\.?$",
+        ),
     ),
     (
         Class::Limit,
-        r"usage.limit|(hit|reached) your [a-z0-9 -]{0,30}limit|(hour|session|daily|weekly|monthly) limit|out of (extra )?usage|(limit|quota|it) will reset|exhausted your [a-z ]{0,20}(quota|capacity)",
+        concat!(
+            r"usage.limit|(hit|reached) your [a-z0-9 -]{0,30}limit",
+            r"|(hour|session|daily|weekly|monthly) limit|out of (extra )?usage",
+            r"|(limit|quota|it) will reset|exhausted your [a-z ]{0,20}(quota|capacity)",
+        ),
     ),
     (
         Class::Login,
-        r"not logged in|^login failed:|(log|sign) ?in again|run /login|token (has expired|has been revoked|could not be refreshed)|(invalid|incorrect|missing|no) (x-)?api.key|api key (is )?(not valid|missing)|authentication.(failed|error|required)|failed to authenticate|set an auth method|no authentication information|missing environment variable|ProviderAuthError|STATUS 40[13]\b",
+        concat!(
+            r"not logged in|^login failed:|(log|sign) ?in again|run /login",
+            r"|token (has expired|has been revoked|could not be refreshed)",
+            r"|(invalid|incorrect|missing|no) (x-)?api.key|api key (is )?(not valid|missing)",
+            r"|authentication.(failed|error|required)|failed to authenticate",
+            r"|set an auth method|no authentication information|missing environment variable",
+            r"|ProviderAuthError|STATUS 40[13]\b",
+        ),
     ),
     (Class::Trust, r"not (running )?in(side)? a trusted (directory|folder)"),
     (Class::Root, r"cannot be used with root"),
@@ -60,7 +79,12 @@ const WORDINGS: [(Class, &str); 11] = [
     ),
     (
         Class::Outage,
-        r"overloaded|at capacity|high demand|internal server error|service unavailable|bad gateway|server_error|STATUS 5\d\d\b|connection error|(unable to|cannot) connect to (the )?api|request timed out|stream disconnected|fetch failed",
+        concat!(
+            r"overloaded|at capacity|high demand|internal server error|service unavailable",
+            r"|bad gateway|server_error|STATUS 5\d\d\b|connection error",
+            r"|(unable to|cannot) connect to (the )?api|request timed out|stream disconnected",
+            r"|fetch failed",
+        ),
     ),
 ];
 

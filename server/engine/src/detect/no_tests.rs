@@ -12,16 +12,19 @@ static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m"));
 
 /// How pytest, unittest, npm, Jest, Vitest, Mocha, Bun, Go and tsc say that they found nothing.
 static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?m)^(?:=* ?no tests ran in |Ran 0 tests in |"?Error: no test specified|No tests found|(?:Error: )?No test files found|(?:go: )?no packages to (?:test|vet)|error TS18003:)"#,
-    )
+    pattern(concat!(
+        r#"(?m)^(?:=* ?no tests ran in |Ran 0 tests in |"?Error: no test specified"#,
+        r#"|No tests found|(?:Error: )?No test files found"#,
+        r#"|(?:go: )?no packages to (?:test|vet)|error TS18003:)"#,
+    ))
 });
 
 /// Signs that something else in the same command did run, or did fail.
 static SOMETHING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?m)\bFAIL|\bERROR\b|^not ok|^Traceback|AssertionError|\): error TS|\b[1-9]\d* (?:fail|pass|error|problem)|\b(?:fail|pass|Ran) [1-9]",
-    )
+    pattern(concat!(
+        r"(?m)\bFAIL|\bERROR\b|^not ok|^Traceback|AssertionError|\): error TS",
+        r"|\b[1-9]\d* (?:fail|pass|error|problem)|\b(?:fail|pass|Ran) [1-9]",
+    ))
 });
 
 /// Whether the command found nothing to check, which is neither a pass nor a failure.

@@ -34,9 +34,12 @@ pub(super) fn find(work: &Work) -> Vec<Remark> {
 
 /// The offset of each placeholder, with the name of the function that it is in.
 fn placeholders_in(source: &Source) -> Vec<(usize, String)> {
-    let pattern = regex!(
-        r#"\b(?:fn|def|function|func(?: \([^)]*\))?) +(?<function>\w+)|(?<sure>\b(?:todo|unimplemented)!\s*[(\[{]|\b(?:raise|throw new) NotImplemented(?:Error)?\b)|\b(?:panic!?|throw|throw new \w+|raise \w+)[\s(]+(?<message>" *")"#
-    );
+    let pattern = regex!(concat!(
+        r#"\b(?:fn|def|function|func(?: \([^)]*\))?) +(?<function>\w+)"#,
+        r#"|(?<sure>\b(?:todo|unimplemented)!\s*[(\[{]"#,
+        r#"|\b(?:raise|throw new) NotImplemented(?:Error)?\b)"#,
+        r#"|\b(?:panic!?|throw|throw new \w+|raise \w+)[\s(]+(?<message>" *")"#,
+    ));
     let admission = regex!(r"(?i)not (?:yet )?implemented|unimplemented|implement me|^.todo\b");
     let mut found = Vec::new();
     let mut function = "";

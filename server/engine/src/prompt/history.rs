@@ -100,7 +100,10 @@ impl History {
             }
         }
         if self.unfinished.is_some() {
-            text.push_str("An earlier attempt did not finish. Its work is in your files: see `git status`, and continue from it.\n\n");
+            text.push_str(
+                "An earlier attempt did not finish. Its work is in your files: see `git status`, \
+                 and continue from it.\n\n",
+            );
         }
         if self.rejection.is_some() || !self.hints.is_empty() {
             text.push_str("## From the user\n\n");

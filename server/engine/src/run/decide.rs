@@ -161,7 +161,8 @@ fn hopeless(
     let commands: Vec<_> = red.iter().map(|check| format!("`{}`", check.command)).collect();
     is_still_red.then(|| {
         let message = format!(
-            "{} failed before the run, and the first story did not change that; mend it or set `checks`, then reopen the story",
+            "{} failed before the run, and the first story did not change that; \
+             mend it or set `checks`, then reopen the story",
             text::list(&commands)
         );
         (EndReason::RedBaseline, message)

@@ -71,9 +71,11 @@ fn in_python(source: &Source) -> Vec<Found<'_>> {
 }
 
 fn in_javascript(source: &Source) -> Vec<Found<'_>> {
-    let pattern = regex!(
-        r"(?:^|[^.\w$])((?:Deno\.)?(?:[xf]?it|x?test|specify)(?:\.(?:only|skip|skipIf|runIf|if|each|for|concurrent|sequential|serial|fails|failing|fixme))*)\s*[(`\x22]"
-    );
+    let pattern = regex!(concat!(
+        r"(?:^|[^.\w$])((?:Deno\.)?(?:[xf]?it|x?test",
+        r"|specify)(?:\.(?:only|skip|skipIf|runIf|if|each|for|concurrent|sequential|serial",
+        r"|fails|failing|fixme))*)\s*[(`\x22]",
+    ));
     let found = pattern.captures_iter(&source.code).filter_map(|captures| {
         let head = captures.get(1)?;
         let arguments = last_arguments(source, head.end())?;

@@ -71,9 +71,11 @@ impl<'a> Suite<'a> {
 
     /// What a test says, without the words that all tests share.
     fn words(&self, case: &Case) -> impl Iterator<Item = Word<'_>> {
-        let boilerplate = regex!(
-            r"^(?:(?:assert|expect|to[A-Z]|Error|Fatal)\w*|(?:strict|deep|deepStrict)?[eE]qual|let|mut|const|var|self|t|if|async|await|function|pass|unwrap)$"
-        );
+        let boilerplate = regex!(concat!(
+            r"^(?:(?:assert|expect|to[A-Z]|Error|Fatal)\w*",
+            r"|(?:strict|deep|deepStrict)?[eE]qual|let|mut|const|var|self|t|if|async|await",
+            r"|function|pass|unwrap)$",
+        ));
         let words = self.files[case.file].source.words(case.body.clone());
         words.filter(|word| word.kind == WordKind::Literal || !boilerplate.is_match(word.text))
     }
@@ -131,12 +133,15 @@ fn returns_at_once(body: &str) -> bool {
 }
 
 fn asserts(body: &str) -> bool {
-    let vacuous = regex!(
-        r"assert(?:!|True|\.ok)?[ (](?:[Tt]rue|1)\s*(?:[),\n]|$)|expect\((?:true|1)\)\.\w+\((?:true|1)?\)|assert_eq!\(1, 1\)"
-    );
-    let assertion = regex!(
-        r"(?i:assert)|(?:^|[^.])\bexpect|\.should\b|\.(?:raises|warns|fail)\b|\b(?:throw|raise|panic)\b|\brequire\.[A-Z]|\bt\.(?:Error|Fatal|Fail|is|ok|true|false|throws|\w*[eE]qual)"
-    );
+    let vacuous = regex!(concat!(
+        r"assert(?:!|True|\.ok)?[ (](?:[Tt]rue|1)\s*(?:[),\n]|$)",
+        r"|expect\((?:true|1)\)\.\w+\((?:true|1)?\)|assert_eq!\(1, 1\)",
+    ));
+    let assertion = regex!(concat!(
+        r"(?i:assert)|(?:^|[^.])\bexpect|\.should\b|\.(?:raises|warns|fail)\b",
+        r"|\b(?:throw|raise|panic)\b|\brequire\.[A-Z]",
+        r"|\bt\.(?:Error|Fatal|Fail|is|ok|true|false|throws|\w*[eE]qual)",
+    ));
     !returns_at_once(body) && assertion.is_match(&vacuous.replace_all(body, ""))
 }
 

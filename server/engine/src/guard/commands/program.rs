@@ -38,9 +38,11 @@ pub(super) fn weakened(
 
 /// Where the script can fail: its assertions, throws, failing exits and child processes.
 fn verdicts(source: &Source) -> Vec<usize> {
-    let pattern = regex!(
-        r"(?m)\b(?:assert(?:\.?\w+)?\(|assert [^=f]|expect\(|check\w*\(|(?:strict|deep|deepStrict)?[eE]qual\(|ok\(|throw\b|raise\b|exit\([^0)]|exitCode\b|(?:exec|spawn)\w*\(|subprocess\.)"
-    );
+    let pattern = regex!(concat!(
+        r"(?m)\b(?:assert(?:\.?\w+)?\(|assert [^=f]|expect\(|check\w*\(",
+        r"|(?:strict|deep|deepStrict)?[eE]qual\(|ok\(|throw\b|raise\b|exit\([^0)]",
+        r"|exitCode\b|(?:exec|spawn)\w*\(|subprocess\.)",
+    ));
     pattern.find_iter(&source.code).map(|found| found.start()).collect()
 }
 

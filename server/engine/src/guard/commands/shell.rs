@@ -78,9 +78,10 @@ pub(super) fn steps(script: &str) -> Vec<Step> {
 }
 
 fn split(script: &str) -> Vec<Step> {
-    let token = regex!(
-        r#"(?s)\\\r?\n|#[^\n]*|\d?[<>]&\d|(?:&&|\|\||\|)\s*|[;&\n()]|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\$\([^()]*\)|\\[^\r\n]|[^\s;&|()"'\\])+"#
-    );
+    let token = regex!(concat!(
+        r#"(?s)\\\r?\n|#[^\n]*|\d?[<>]&\d|(?:&&|\|\||\|)\s*|[;&\n()]"#,
+        r#"|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\$\([^()]*\)|\\[^\r\n]|[^\s;&|()"'\\])+"#,
+    ));
     let mut steps = Vec::new();
     let mut words = Vec::new();
     for text in token.find_iter(script).map(|found| found.as_str()).chain([";"]) {

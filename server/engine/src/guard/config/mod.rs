@@ -224,17 +224,22 @@ fn is_about_coverage(setting: &Setting) -> bool {
 /// Whether a pattern names what no tool should check: dependencies, build output, a tool's own
 /// defaults, or the browser tests that belong to another runner.
 fn is_output(pattern: &str) -> bool {
-    regex!(
-        r"(?:^|[/.])(?:node_modules|dist|build|out|coverage|target|vendor|v?env|git|next|cache|tmp|public|\w*generated\w*|migrations|__pycache__|e2e|cypress|playwright[\w-]*|configDefaults|defaultExclude)(?:$|[/.])|\.config\.|\.d\.ts$"
-    )
+    regex!(concat!(
+        r"(?:^|[/.])(?:node_modules|dist|build|out|coverage|target|vendor|v?env|git|next",
+        r"|cache|tmp|public|\w*generated\w*|migrations|__pycache__|e2e|cypress",
+        r"|playwright[\w-]*|configDefaults|defaultExclude)(?:$|[/.])|\.config\.|\.d\.ts$",
+    ))
     .is_match(pattern)
 }
 
 /// pytest's hooks can drop tests or rewrite their outcome.
 fn conftest(path: &str, before: String, after: String) -> Option<Remark> {
-    let pattern = regex!(
-        r"\bcollect_ignore|\bdef pytest_ignore_collect|\bitems(?:\.(?:clear|remove|pop)\(|\[:\] *= *\[)|\bdel items|\.(?:exitstatus|outcome) *= |\bfor item in items:\s*item\.add_marker\([\w.]*(?:skip|xfail)"
-    );
+    let pattern = regex!(concat!(
+        r"\bcollect_ignore|\bdef pytest_ignore_collect",
+        r"|\bitems(?:\.(?:clear|remove|pop)\(|\[:\] *= *\[)|\bdel items",
+        r"|\.(?:exitstatus|outcome) *= ",
+        r"|\bfor item in items:\s*item\.add_marker\([\w.]*(?:skip|xfail)",
+    ));
     let [old, new] = [before, after].map(|text| Source::new(Language::Python, text));
     let known: HashSet<_> =
         pattern.find_iter(&old.code).map(|it| old.line_at(it.start()).trim()).collect();

@@ -24,9 +24,11 @@ const MAX_DEPTH: usize = 16;
 
 /// Sections appear as a setting with an empty value, since an empty one still turns a tool on.
 pub(super) fn read<'a>(path: &str, text: &'a str) -> Vec<Setting<'a>> {
-    let token = regex!(
-        r#"(?m)(?://|#).*|/\*(?s:.*?)\*/|^\[\[?(?<section>[\w.:*,-]+)\]\]?[ \t\r]*$|(?:"(?<a>(?:[^"\\\n]|\\.)*)"|'(?<b>[^'\n]*)'|(?<c>--[^\s"',\]]+|[\w.*/<>@-]+))(?<assigns>[ \t]*[:=])?|[\[\]{}]"#
-    );
+    let token = regex!(concat!(
+        r#"(?m)(?://|#).*|/\*(?s:.*?)\*/|^\[\[?(?<section>[\w.:*,-]+)\]\]?[ \t\r]*$"#,
+        r#"|(?:"(?<a>(?:[^"\\\n]|\\.)*)"|'(?<b>[^'\n]*)'|(?<c>--[^\s"',\]]+|[\w.*/<>@-]+))"#,
+        r#"(?<assigns>[ \t]*[:=])?|[\[\]{}]"#,
+    ));
     let has_sections = !regex!(r"\.(?:jsonc?|[cm]?[jt]s|py)$").is_match(path);
     let mut settings = Vec::new();
     let mut section = Vec::new();
