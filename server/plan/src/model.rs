@@ -222,9 +222,9 @@ impl Plan {
     }
 
     /// Takes one of the plan's quality gates as a check, if it is plainly a command.
-    pub(crate) fn add_check(&mut self, text: String, span: Span) {
+    pub(crate) fn add_check(&mut self, preamble: &str, text: String, span: Span) {
         if words::is_command(&text) {
-            self.checks.push(text);
+            self.checks.push(format!("{preamble}{text}"));
         } else if words::may_be_command(&text) {
             self.flag(span, FlawKind::UnreadCheck { text });
         }

@@ -38,7 +38,9 @@ pub(crate) fn state(phrase: &str) -> Option<State> {
         | "notimplemented" | "incomplete" | "new" | "ready" | "planned" | "backlog" | "queued"
         | "draft" | "failed" | "failing" | "fail" | "false" | "no" => State::Open,
         "inprogress" | "active" | "doing" | "started" | "wip" | "partial" | "partially"
-        | "running" | "review" | "inreview" | "needsreview" | "testing" => State::InProgress,
+        | "running" | "review" | "inreview" | "needsreview" | "readyforreview" | "testing" => {
+            State::InProgress
+        }
         "blocked" | "stuck" | "onhold" | "waiting" => State::Blocked,
         "deferred" | "skipped" | "skip" | "optional" | "postponed" | "later" | "future"
         | "cancelled" | "canceled" | "wontfix" | "wontdo" | "dropped" | "obsolete" | "manual"

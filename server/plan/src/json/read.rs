@@ -157,7 +157,7 @@ fn read_checks(value: &Value, plan: &mut Plan) {
     // A lone word such as "test" is the name of a check, unless it is a tool's own.
     let is_name = |text: &str| words::is_listed("test true false go task env diff", text);
     if let (Kind::String, Some(text)) = (&value.kind, value.text().filter(|text| !is_name(text))) {
-        plan.add_check(text, value.inner_span());
+        plan.add_check("", text, value.inner_span());
     }
     for (_, entry) in value.entries() {
         read_checks(entry, plan);

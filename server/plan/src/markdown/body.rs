@@ -122,7 +122,7 @@ pub(super) fn read(source: &str, lines: &[Line], story: &mut Story) {
         match (within, line.kind) {
             (Some(Field::Verify), Kind::Fence) => {
                 let found = commands::in_block(&lines[index + 1..]);
-                story.verify.extend(found.into_iter().map(|(command, _)| command));
+                story.verify.extend(found.into_iter().map(|it| it.preamble + &it.command));
             }
             (Some(Field::Verify), Kind::Code) => {}
             (Some(Field::Verify), _)
@@ -206,8 +206,15 @@ fn is_status(value: &str) -> bool {
 fn status_below(lines: &[Line]) -> Option<usize> {
     let index = lines.iter().position(|line| line.kind != Kind::Blank)?;
     let line = &lines[index];
-    (line.kind == Kind::Text && label(line.content).is_none() && is_status(line.content))
-        .then_some(index)
+    let value = line.content.trim_matches(['*', '`', '_']);
+    // "Complete the checkout" is a description.
+    let fills_line = match words::leading_state(value) {
+        Some((_, length)) => {
+            matches!(value[length..].trim_start().chars().next(), None | Some('('))
+        }
+        None => !value.is_empty() && value.chars().all(char::is_alphabetic),
+    };
+    (line.kind == Kind::Text && fills_line).then_some(index)
 }
 
 /// The sign for a status whose label is on the line `first`, and whose `value` is on `last`.

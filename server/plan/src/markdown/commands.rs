@@ -31,29 +31,49 @@ pub(crate) fn code_span(text: &str) -> Option<(&str, &str, &str)> {
     Some((before, code.trim(), after)).filter(|_| !code.trim().is_empty())
 }
 
-/// The commands of the code block that `lines` starts with, each with its first line.
-///
-/// Each runs in a shell of its own, so it repeats any `cd` or `export` before it.
-pub(super) fn in_block<'a>(lines: &[Line<'a>]) -> Vec<(String, &'a str)> {
+/// A command of a code block.
+pub(super) struct Scripted<'a> {
+    /// Each command runs in a shell of its own, so it repeats any `cd` or `export` before it.
+    pub preamble: String,
+    pub command: String,
+    pub first_line: &'a str,
+}
+
+/// The commands of the code block that `lines` starts with.
+pub(super) fn in_block<'a>(lines: &[Line<'a>]) -> Vec<Scripted<'a>> {
     const PROMPT: &str = "$ ";
     let code = lines.iter().take_while(|line| line.kind == Kind::Code);
     let code: Vec<&str> = code.map(|line| line.content).collect();
     let shows_output = code.iter().any(|line| line.starts_with(PROMPT));
     let (mut commands, mut preamble) = (Vec::new(), String::new());
     for parts in code.chunk_by(|line, _| line.ends_with('\\')) {
-        let words: Vec<_> =
-            parts.iter().map(|part| part.trim_end_matches('\\').trim_end()).collect();
-        let joined = words.join(" ");
+        let words = parts.iter().map(|part| part.trim_end_matches('\\').trim_end());
+        let joined = words.collect::<Vec<_>>().join(" ");
         let command = joined.strip_prefix(PROMPT).or((!shows_output).then_some(&joined));
         let Some(command) = command.filter(|it| !it.is_empty() && !it.starts_with('#')) else {
             continue;
         };
-        let program = command.split(' ').next().unwrap_or_default();
-        if words::is_listed("cd export .", program) && !command.contains(['&', ';']) {
-            preamble.extend([command, " && "]);
-        } else {
-            commands.push((format!("{preamble}{command}"), parts[0]));
+        match as_preamble(command) {
+            Some(step) => preamble.extend([&step, " && "]),
+            None => commands.push(Scripted {
+                preamble: preamble.clone(),
+                command: command.to_owned(),
+                first_line: parts[0],
+            }),
         }
     }
     commands
+}
+
+/// A command that only changes its shell, without the comment that would swallow what follows.
+fn as_preamble(command: &str) -> Option<String> {
+    let is_unquoted =
+        |at: &usize| ['"', '\''].iter().all(|it| command[..*at].matches(*it).count() % 2 == 0);
+    let comment = command.match_indices('#').map(|(at, _)| at);
+    let comment = comment.filter(|at| command[..*at].ends_with([' ', '\t'])).find(is_unquoted);
+    let command = command[..comment.unwrap_or(command.len())].trim_end();
+    let (program, rest) = command.split_once(' ').filter(|_| !command.contains(['&', ';']))?;
+    // `sh` knows `source` only as a dot.
+    let program = if program == "source" { "." } else { program };
+    words::is_listed("cd export .", program).then(|| format!("{program} {rest}"))
 }

@@ -131,6 +131,7 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
     let ends = blocks.iter().map(|block| block.lines.start).chain([lines.len()]);
     // The level of the heading that opened a section of checks.
     let mut checks_level = None;
+    let mut in_checks = false;
     let mut description = String::new();
     let mut description_is_open = true;
     for at in starts.zip(ends).flat_map(|(start, end)| start..end) {
@@ -141,8 +142,10 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
         match line.kind {
             Kind::Heading(level) => {
                 checks_level = checks_level.filter(|opened| *opened < level && *opened > 1);
-                checks_level =
-                    checks_level.or((Topic::of(line.content) == Topic::Checks).then_some(level));
+                let topic = Topic::of(line.content);
+                checks_level = checks_level.or((topic == Topic::Checks).then_some(level));
+                in_checks =
+                    checks_level.is_some() && !matches!(topic, Topic::Deferred | Topic::Prose);
                 if level == 1 && at < first_story {
                     plan.name.get_or_insert_with(|| line.content.to_owned());
                 }
@@ -154,13 +157,17 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
                 plan.branch_name = Some(branch.to_owned()).filter(|name| !name.is_empty());
                 plan.branch_span = Some(span_of(source, branch));
             }
-            Kind::Item if checks_level.is_some() => read_listed_checks(source, line, plan),
-            Kind::Fence if checks_level.is_some() => {
-                for (command, line) in commands::in_block(&lines[at + 1..]) {
-                    plan.add_check(command, span_of(source, line));
+            Kind::Item if in_checks => read_listed_checks(source, line, plan),
+            Kind::Fence if in_checks => {
+                for found in commands::in_block(&lines[at + 1..]) {
+                    plan.add_check(
+                        &found.preamble,
+                        found.command,
+                        span_of(source, found.first_line),
+                    );
                 }
             }
-            Kind::Text if at < first_story && description_is_open && checks_level.is_none() => {
+            Kind::Text if at < first_story && description_is_open && !in_checks => {
                 text::push_line(&mut description, line.content);
                 continue;
             }
@@ -177,6 +184,6 @@ fn read_header(source: &str, lines: &[Line], blocks: &[Block], plan: &mut Plan) 
 fn read_listed_checks(source: &str, item: &Line, plan: &mut Plan) {
     let first_span = || commands::code_span(item.content).map(|(_, code, _)| vec![code]);
     for command in commands::in_line(item.content).or_else(first_span).unwrap_or_default() {
-        plan.add_check(command.to_owned(), span_of(source, command));
+        plan.add_check("", command.to_owned(), span_of(source, command));
     }
 }

@@ -327,9 +327,13 @@ fn every_command_in_a_section_of_checks_is_one() {
 - `npm run lint` and `npm test`
 - [ ] `cargo test` passes
 
+### Manual
+- Start `npm run dev` and look
+
 ### Web
 ```sh
-cd web
+source env
+cd web  # the front end
 turbo run \\
   build
 ```
@@ -339,7 +343,7 @@ turbo run \\
 ";
     assert_eq!(
         parse(text).checks,
-        ["npm run lint", "npm test", "cd web && turbo run build", "cargo test"]
+        ["npm run lint", "npm test", ". env && cd web && turbo run build", "cargo test"]
     );
 }
 
@@ -379,4 +383,11 @@ fn packages_stay_packages_beside_a_dependency_on_a_story() {
 #[test]
 fn a_status_may_start_with_a_lone_accent() {
     assert_eq!(marks("[{\"id\": \"a\", \"status\": \"\u{301} x\"}]"), "a");
+}
+
+#[test]
+fn a_sentence_under_an_empty_status_is_none() {
+    for (below, expected) in [("Complete the checkout", "US-1"), ("Done (in May)", "US-1=x")] {
+        assert_eq!(marks(&format!("## US-1: Cart\n**Status:**\n{below}\n")), expected);
+    }
 }
