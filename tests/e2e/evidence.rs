@@ -109,10 +109,14 @@ fn a_reviewer_changes_nothing_in_the_checkout_either() {
     let meddling = "echo x | tee -a AGENTS.md meddled > prd.json; git add -A; git commit -qm Mine";
     let project = with_reviewer(&format!("{meddling}; echo '{{\"verdict\": \"approve\"}}'"))
         .file("AGENTS.md", "user\n");
+    let project = project.check(
+        "test ! -e US-001.txt || { sed s/Sample/Typed/ prd.json > edit; mv edit prd.json; }",
+    );
     project.agent().runs("echo agent >> AGENTS.md").succeeds();
 
     project.run("step --in-place").exits(0);
 
+    assert_contains(&project.read("prd.json"), "Typed");
     assert_eq!(
         (project.states(), project.read("AGENTS.md")),
         (vec!["done".into()], "user\nagent\n".into())

@@ -109,3 +109,102 @@ fn limits_and_budgets_cover_all_jobs() {
         assert_eq!((project.calls().len(), project.landed().len()), (2, 2), "{limit}");
     }
 }
+
+#[test]
+fn a_story_that_is_reworded_in_hand_gets_no_second_agent() {
+    let project = Project::with_stories(2);
+    meet(&project, &["US-001", "US-002"]);
+    project.agent().succeeds();
+    let run = project.spawn("run --jobs 2");
+    project.reach("US-001");
+    project.edit("prd.json", "Story 1", "Story one");
+
+    release(&project, &["US-002"]);
+
+    run.wait_for_output("US-002 landed");
+    assert_eq!(project.states(), ["running", "done"]);
+    project.open("US-001");
+    let printed = run.finish().exits(0).stdout;
+    let (_, afterwards) = printed.split_once("was rewritten meanwhile").unwrap();
+    assert_contains(afterwards, "attempt 1: Story one");
+}
+
+#[test]
+fn a_mark_of_an_earlier_run_that_is_cleared_meanwhile_starts_one_job() {
+    let project = Project::with_stories(2);
+    project.agent().on("US-002").waits_at("US-002");
+    project.agent().runs("touch call-$CALL").claims_done();
+    project.run("step").exits(0);
+    let run = project.spawn("run --jobs 3");
+    project.reach("US-002");
+    project.edit("prd.json", "\"passes\": true", "\"passes\": false");
+
+    project.open("US-002");
+
+    run.finish().exits(0);
+    assert_eq!(project.calls(), ["US-001", "US-002", "US-001"]);
+}
+
+#[test]
+fn a_replay_is_checked_with_the_untracked_files_of_the_loop() {
+    let both = ["US-001", "US-002"];
+    let project = Project::with_stories(2).check("test -e specs/cases.json");
+    project.write("specs/cases.json", "[]");
+    meet(&project, &both);
+    project.agent().writes("tests/a.sh").runs("echo true > tests/a.sh").succeeds();
+    let run = project.spawn("run --jobs 2");
+    release(&project, &both);
+
+    run.finish().exits(0).prints("the checks pass to begin with");
+
+    assert_eq!(project.calls().len(), 2);
+    assert_eq!(both.map(|id| project.story(id).evidence.unwrap()), ["checked", "checked"]);
+}
+
+#[test]
+fn the_stash_of_another_job_is_not_taken_for_the_users() {
+    let project = Project::with_stories(3);
+    project.agent().on("US-001").writes("README.md").runs("git stash -q").waits_at("stashed");
+    project.agent().on("US-001").runs("git stash drop -q");
+    project.agent().on("US-002").waits_at("US-002");
+    project.agent().on("US-003").writes("README.md").waits_at("US-003");
+    project.agent().succeeds();
+    let run = project.spawn("run --jobs 2");
+    project.reach("stashed");
+    release(&project, &["US-002"]);
+    project.reach("US-003");
+
+    project.open("stashed");
+    run.wait_for_output("US-001 landed");
+    project.open("US-003");
+
+    run.finish().exits(0);
+    assert_eq!((project.calls().len(), project.git("stash list")), (3, String::new()));
+}
+
+#[test]
+fn a_story_that_keeps_conflicting_gets_to_run_alone() {
+    let project = Project::with_stories(5);
+    for (call, rival) in [(1, "US-002"), (2, "US-003")] {
+        let has_landed = format!("test -e \"$CHECKOUT/{rival}.txt\"");
+        let waits = format!("until {has_landed} || [ ! -d \"$SCRATCH\" ]; do sleep 0.02; done");
+        project.agent().on("US-001").when(&format!("mkdir \"$SCRATCH/{call}\" 2>/dev/null")).runs(
+            &format!(
+                "{}; {waits}; echo slow >> README.md; echo '<promise>COMPLETE</promise>'; exit",
+                project.gate(&format!("slow-{call}"))
+            ),
+        );
+        project.agent().on(rival).waits_at(rival).runs("echo fast >> README.md");
+    }
+    project.agent().succeeds();
+    let run = project.spawn("run --jobs 2");
+    release(&project, &["slow-1", "US-002"]);
+    release(&project, &["slow-2", "US-003"]);
+
+    run.finish().exits(0);
+
+    let log = project.run("log").stdout;
+    let (_, last) = log.split_once("US-001 attempt 2").unwrap();
+    let (meanwhile, _) = last.split_once("US-001 landed").unwrap();
+    assert!(!meanwhile.contains("US-004") && !meanwhile.contains("US-005"), "{log}");
+}

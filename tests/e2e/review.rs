@@ -192,3 +192,15 @@ fn a_story_that_pruned_itself_is_listed_and_shown_with_its_criteria() {
     project.run("status").prints("Cart  unchecked");
     project.run("show cart").exits(0).prints("Totals add up");
 }
+
+#[test]
+fn a_story_can_be_rejected_after_its_title_is_corrected() {
+    let project = Project::with_stories(2);
+    project.agent().succeeds();
+    project.run("run").exits(0);
+    project.edit("prd.json", "Story 1", "Story one");
+
+    project.run("reject US-001 --reason wrong").exits(0).prints("reverted in commit");
+
+    assert!(!project.has_file("US-001.txt"));
+}

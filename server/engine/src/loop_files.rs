@@ -91,6 +91,13 @@ pub(crate) fn notes_under(context: &Context, root: &Path) -> BTreeSet<String> {
     paths
 }
 
+/// Those paths, and the plan's and the log's.
+pub(crate) fn all_under(context: &Context, root: &Path) -> BTreeSet<String> {
+    let mut paths = notes_under(context, root);
+    paths.extend(records(context).map(str::to_owned));
+    paths
+}
+
 /// Whether `path` is the plan or the progress log, which the loop itself writes.
 pub(crate) fn is_record(context: &Context, path: &str) -> bool {
     path == context.progress || (path == context.project.plan_path && !context.project.is_bare())

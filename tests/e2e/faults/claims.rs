@@ -165,3 +165,15 @@ fn a_change_that_is_hidden_from_git_is_judged_all_the_same() {
 
     assert_eq!(project.read("README.md"), "US-001\n");
 }
+
+#[test]
+fn a_deferred_story_that_is_asked_for_is_not_tried_for_ever() {
+    for (words, calls) in [("<promise>BLOCKED: which?</promise>", 1), ("No luck.", 3)] {
+        let project = Project::with_plan("PRD.md", "- [ ] Polish (optional)\n");
+        project.agent().says(words);
+
+        project.run("run --story polish").exits(1).prints("stays deferred");
+
+        assert_eq!(project.calls().len(), calls);
+    }
+}

@@ -176,6 +176,32 @@ fn what_is_left_of_the_budget_is_passed_to_an_agent_that_can_enforce_it() {
 }
 
 #[test]
+fn a_job_with_no_story_to_take_gets_no_share_of_the_budget() {
+    let project = with_events(2).story_key("US-002", "dependsOn", json!(["US-001"]));
+    project.agent().runs("echo \"$@\" > arguments").says(&done(0.5));
+
+    project.run("run --jobs 4 --budget 2").exits(0);
+
+    assert_contains(&project.read("arguments"), "--max-budget-usd 1.5");
+}
+
+#[test]
+fn a_reviewers_outages_do_not_add_up_across_good_reviews() {
+    let project = with_events(3)
+        .setting("limits.retries = 1\nreviewer = { kind = \"claude\", command = [\"reviewer\"] }");
+    let outage = result("API Error: 529 Overloaded", true, 0.0);
+    let approval = result(r#"{"verdict": "approve"}"#, false, 0.0);
+    project.program("reviewer", &format!(
+        "if mkdir \"$HOME/$RALPH_STORY_ID\" 2>/dev/null; then echo '{outage}'; exit 1; fi; printf '%s\\n' '{approval}'"
+    ));
+    project.agent().writes("made").says(&done(0.0));
+
+    project.run("run").exits(0);
+
+    assert_eq!(project.landed().len(), 3);
+}
+
+#[test]
 fn a_budget_holds_across_a_crash() {
     let project =
         Project::with_stories(3).setting("agent.cost_per_iteration = 1\nlimits.budget_usd = 2");

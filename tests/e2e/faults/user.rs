@@ -339,3 +339,16 @@ fn a_story_that_was_asked_for_and_has_vanished_is_not_done() {
 
     run.finish().exits(1).prints("is no longer in the plan");
 }
+
+#[test]
+fn work_on_top_of_a_story_that_is_rejected_meanwhile_does_not_land() {
+    let project =
+        Project::with_stories(2).story_key("US-002", "dependsOn", serde_json::json!(["US-001"]));
+    project.agent().runs("touch call-$CALL");
+
+    during_call(&project, 2, || _ = project.run("reject US-001 --reason no").exits(0))
+        .exits(0)
+        .prints("it builds on US-001, which is open again");
+
+    assert_eq!(project.calls(), ["US-001", "US-002", "US-001", "US-002"]);
+}

@@ -67,8 +67,9 @@ fn print_false_claims(project: &Project) -> Result<()> {
 fn print_next_steps(project: &Project, agent: &DemoAgent, program: &str) {
     out::line(format_args!("\n{}", paint(BOLD, "Try next")));
     let step = |command: String, why: &str| {
-        let line = format!("  {} {}", paint(CYAN, format_args!("{command:33}")), paint(DIM, why));
-        out::line(line.trim_end());
+        let (width, gap) = if why.is_empty() { (0, "") } else { (33, " ") };
+        let command = paint(CYAN, format_args!("{command:width$}"));
+        out::line(format_args!("  {command}{gap}{}", paint(DIM, why)));
     };
     // As after `cargo run`, the commands below may not be found by name.
     if which::which("ralph-loop").is_err() {

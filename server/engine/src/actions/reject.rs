@@ -118,7 +118,9 @@ pub(super) fn commit_of(
     tip: Oid,
     story: &StoryStatus,
 ) -> Option<Commit> {
-    let recorded = story.commit.as_ref().and_then(|id| objects.commit(id.parse().ok()?).ok());
+    // The status does not know the commit of a story that has been reworded since.
+    let landing = project.state().ok().and_then(|mut it| it.stories.remove(&story.id)?.landing);
+    let recorded = landing.and_then(|it| objects.commit(it.commit.parse().ok()?).ok());
     if let Some(commit) = recorded.as_ref().filter(|commit| objects.contains(tip, commit.id)) {
         return Some(commit.clone());
     }

@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::detect;
 use crate::error::Result;
 use crate::guard::{self, ChangeKind, Side};
+use crate::landing::AGENT_NAME;
 use crate::loop_files;
 use crate::work::Work;
 
@@ -94,8 +95,12 @@ pub(super) fn return_stashes(
     let now = if before.is_empty() { Vec::new() } else { context.repository.stashes()? };
     let mut has_returned = false;
     for (stash, message) in before.iter().rev().filter(|stash| !now.contains(stash)) {
-        let stashed =
-            objects.changed_paths(objects.commit(*stash)?.parent.unwrap_or(*stash), *stash)?;
+        let commit = objects.commit(*stash)?;
+        // Worktrees share their stashes, so it may have been another job's.
+        if commit.committer == AGENT_NAME {
+            continue;
+        }
+        let stashed = objects.changed_paths(commit.parent.unwrap_or(*stash), *stash)?;
         let worked = objects.changed_paths(work.base, work.code)?;
         if stashed.is_empty()
             || stashed.iter().any(|it| worked.iter().any(|other| other.path == it.path))

@@ -53,6 +53,8 @@ pub(crate) struct Terms {
 pub(crate) struct Conclusion {
     pub(crate) story: Option<String>,
     pub(crate) setback: Option<(Member, Setback)>,
+    /// The reviewer, if it was called and could work.
+    pub(crate) reviewed_by: Option<Member>,
     /// In a loop without a plan, the agent said that nothing is left, and the checks pass.
     pub(crate) completes: bool,
 }
@@ -111,6 +113,7 @@ pub(crate) fn make(
         end: AttemptEnd { attempt: terms.attempt, ..AttemptEnd::default() },
         stashes: Vec::new(),
         setback: None,
+        reviewed_by: None,
         completes: false,
         assignment,
         terms,
@@ -125,8 +128,8 @@ pub(crate) fn make(
         result?;
         concluded?;
     }
-    let Attempt { story, setback, completes, .. } = attempt;
-    Ok(Conclusion { story: story.map(|story| story.id), setback, completes })
+    let Attempt { story, setback, reviewed_by, completes, .. } = attempt;
+    Ok(Conclusion { story: story.map(|story| story.id), setback, reviewed_by, completes })
 }
 
 struct Attempt<'a> {
@@ -142,6 +145,7 @@ struct Attempt<'a> {
     /// The user's stashes before the agent started.
     stashes: Vec<(Oid, String)>,
     setback: Option<(Member, Setback)>,
+    reviewed_by: Option<Member>,
     completes: bool,
 }
 
@@ -227,11 +231,11 @@ impl Attempt<'_> {
             return Ok(true);
         };
         let (context, bench) = (self.context, self.bench);
-        let review =
-            reviewer::review(context, bench, &reviewer, (story, &self.work), &mut self.end.usage);
-        // With --in-place, what it did to the plan, the notes or the branch is in the user's checkout.
-        bench.vacate(&bench.take_back(&self.assignment.handout, self.assignment.base)?.work)?;
-        match review? {
+        let review = bench.undoing(self.assignment.base, || {
+            reviewer::review(context, bench, &reviewer, (story, &self.work), &mut self.end.usage)
+        })?;
+        self.reviewed_by = (!matches!(review, Review::Setback(_))).then(|| reviewer.clone());
+        match review {
             Review::Approved(findings) => {
                 self.end.findings = findings;
                 return Ok(true);

@@ -6,6 +6,7 @@ use host::files::Inside;
 use host::git::Oid;
 
 use super::Bench;
+use crate::context::Context;
 use crate::error::Result;
 use crate::landing::Desk;
 use crate::loop_files::{self, FileChange};
@@ -17,11 +18,19 @@ pub(crate) struct Handout(BTreeMap<String, Option<Vec<u8>>>);
 impl Handout {
     pub(crate) fn gather(desk: &Desk) -> Result<Self> {
         let context = desk.context;
-        let mut paths = loop_files::notes_under(context, &context.project.root);
-        paths.extend(loop_files::records(context).map(str::to_owned));
+        let mut paths = loop_files::all_under(context, &context.project.root);
         paths.extend(desk.queued_paths().map(str::to_owned));
         let read = |path: String| Ok((path.clone(), desk.read(&path)?));
         paths.into_iter().map(read).collect::<Result<_>>().map(Self)
+    }
+
+    /// The files that the checkout holds now, whatever is queued. Links are left out.
+    pub(super) fn of_checkout(context: &Context) -> Result<Self> {
+        let root = Inside(&context.project.root);
+        let paths =
+            loop_files::all_under(context, root.0).into_iter().filter(|it| !root.is_linked(it));
+        let read = |path: String| Ok((path.clone(), root.read(&path, u64::MAX)?));
+        paths.map(read).collect::<Result<_>>().map(Self)
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
@@ -82,6 +91,17 @@ impl Bench<'_> {
             self.back_up_records(handout)?;
         }
         self.remember_ignored()
+    }
+
+    /// Copies in those of the loop's files that `tree` lacks, since a check may read one.
+    pub(super) fn lay_untracked(&self, tree: Oid) -> Result<()> {
+        let checkout = Inside(&self.context.project.root);
+        for path in loop_files::all_under(self.context, checkout.0) {
+            if self.objects.entry(tree, &path)?.is_none() {
+                self.write_if_different(&path, checkout.read(&path, u64::MAX)?.as_deref())?;
+            }
+        }
+        Ok(())
     }
 
     /// Says whether it was different.

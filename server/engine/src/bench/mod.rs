@@ -113,7 +113,7 @@ impl<'a> Bench<'a> {
                 copy.map_err(|error| Error::file("copy", &source, &error))?;
             }
         }
-        Ok(())
+        self.lay_untracked(work.code)
     }
 
     /// Lays out a commit and sets it up, ready for an agent or for checks.

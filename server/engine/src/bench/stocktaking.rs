@@ -76,6 +76,23 @@ impl Bench<'_> {
         Ok(Returned { work, is_change, plan, progress })
     }
 
+    /// Calls an agent that is to change nothing, and undoes what laying out the work again would
+    /// not: its commits, and with `--in-place` its edits to the loop's files.
+    pub(crate) fn undoing<T>(&self, base: Oid, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.number.is_some() {
+            let result = call();
+            return self.leave_agents_branch(base).and(result);
+        }
+        let before = Handout::of_checkout(self.context)?;
+        let result = call();
+        self.keep_rolled_back(base, self.snapshot()?)?;
+        self.return_to_branch(base)?;
+        for path in Handout::of_checkout(self.context)?.paths().chain(before.paths()) {
+            self.write_if_different(path, before.get(path))?;
+        }
+        result
+    }
+
     /// One of the loop's files as the agent left it, less what only git did to it: a `git stash` or
     /// a switch to the older commit `fork` is no wish to undo what the agent was given.
     fn read_back(

@@ -11,6 +11,7 @@ use super::queue::Label;
 use crate::bench::Bench;
 use crate::context::Context;
 use crate::error::Result;
+use crate::status::StoryState;
 use crate::text;
 use crate::work::Work;
 
@@ -54,9 +55,12 @@ pub(crate) fn integrate(
             desk = open_when_plan_is_sound(context)?;
             continue;
         };
-        if let Some(change) =
-            story.zip(plan.as_ref()).and_then(|(it, file)| superseded(it, &file.plan))
-        {
+        let change = story.zip(plan.as_ref()).and_then(|(story, file)| {
+            let has_moved = desk.head() != work.base;
+            superseded(story, &file.plan)
+                .or_else(|| has_moved.then(|| undermined(context, story, &file.plan))?)
+        });
+        if let Some(change) = change {
             (end.outcome, end.charged, end.summary) = (Outcome::Superseded, false, change);
             return Ok(Integration::SentBack);
         }
@@ -120,6 +124,15 @@ pub(super) fn superseded(story: &StoryRef, plan: &Plan) -> Option<String> {
         Some(_) => return None,
     };
     Some(format!("the story was {change} meanwhile, so this work cannot complete it"))
+}
+
+/// Which dependency has been rejected or sent back since an attempt began, if one has.
+fn undermined(context: &Context, story: &StoryRef, plan: &Plan) -> Option<String> {
+    let dependencies = &plan.story(&story.id)?.depends_on;
+    let status = (!dependencies.is_empty()).then(|| context.status(Some(plan)))?;
+    let mut states = dependencies.iter().filter_map(|dependency| status.story(&dependency.id));
+    let lost = states.find(|it| !matches!(it.state, StoryState::Done | StoryState::Queued))?;
+    Some(format!("it builds on {}, which is open again", lost.id))
 }
 
 /// Takes the desk, after waiting for the user to finish an edit that has broken the plan.

@@ -49,10 +49,23 @@ pub(super) fn decide(situation: &Situation) -> Move {
         None => stuck(situation),
         Some(task) => match limit(situation) {
             Some(limit) => limit,
+            None if must_wait(situation, task) => return Move::Await,
             None => return Move::Start(task.clone()),
         },
     };
     if situation.progress.running > 0 { Move::Await } else { Move::End(ending.0, ending.1) }
+}
+
+/// A story that has lost the race to land twice runs alone, or it could lose until it has failed.
+fn must_wait(Situation { state, progress, .. }: &Situation, task: &Task) -> bool {
+    let keeps_losing = |id: &str| {
+        let attempts = state.stories.get(id).into_iter().flat_map(|it| state.current_attempts(it));
+        let last = attempts.filter_map(|attempt| attempt.end.as_deref()).next_back();
+        last.is_some_and(|end| end.outcome == Outcome::Conflict && end.charged)
+    };
+    let under_way = state.run_attempts().filter(|attempt| attempt.end.is_none());
+    let ids = under_way.filter_map(|attempt| Some(&*attempt.start.story.as_ref()?.id));
+    progress.running > 0 && ids.chain(task.story().map(|story| &*story.id)).any(keeps_losing)
 }
 
 pub(crate) fn next_task_of(
@@ -137,6 +150,19 @@ fn hopeless(
             }
             _ => None,
         };
+    }
+
+    // The plan's mark outranks what became of its attempts, so its state does not show that.
+    let asked = situation.options.story.as_ref().and_then(|id| status.story(id));
+    if let Some(story) = asked.filter(|story| story.state == StoryState::Deferred)
+        && let Some(last) = ends().next_back()
+        && (matches!(last.outcome, Outcome::Blocked | Outcome::Held)
+            || story.attempts >= situation.settings.limits.attempts.get())
+    {
+        return Some((
+            EndReason::NeedsUser,
+            format!("{} stays deferred: {}", story.id, last.summary),
+        ));
     }
 
     let red: Vec<_> =

@@ -1,8 +1,9 @@
-//! Done marks that vanish during a run: wiped out by a stale buffer, or taken back with their commit.
+//! Done marks that vanish: cleared on purpose, wiped out by a stale buffer, or reverted with their commit.
 
 use host::git::Oid;
 use journal::Event;
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::landing::{Desk, STORY_TRAILER};
 use crate::status::{Status, StoryState, StoryStatus};
@@ -26,6 +27,19 @@ pub(super) fn note_lost_marks(desk: &Desk, status: &Status) -> Result<bool> {
         })?;
     }
     Ok(!changed.is_empty())
+}
+
+/// Clearing a mark that an earlier run set reopens its story. Says whether that has happened.
+pub(super) fn note_cleared_marks(context: &Context, status: &Status) -> Result<bool> {
+    let cleared: Vec<String> = context.with_state(|state| {
+        let has_landed = |id: &str| state.stories.get(id).is_some_and(|it| it.landing.is_some());
+        let open = status.stories.iter().filter(|story| story.state != StoryState::Done);
+        open.filter(|story| has_landed(&story.id)).map(|story| story.id.clone()).collect()
+    });
+    for story in &cleared {
+        context.record(Event::Reopened { story: story.clone() })?;
+    }
+    Ok(!cleared.is_empty())
 }
 
 /// Whether the story's commit, or its rebased copy, is there and has not been reverted.

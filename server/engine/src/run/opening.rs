@@ -6,6 +6,7 @@ use host::sandbox::Confinement;
 use journal::{Event, Phase, RunStart};
 use plan::{Mark, Story};
 
+use super::lost_marks::note_cleared_marks;
 use super::preflight::Ready;
 use super::recover;
 use crate::bench::{self, Bench};
@@ -14,7 +15,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::landing::{self, Desk};
 use crate::plan_file::PlanFile;
-use crate::status::{Status, StoryState};
+use crate::status::Status;
 use crate::work::Work;
 use crate::{story_ref, text};
 
@@ -122,16 +123,6 @@ fn resume(context: &Context) -> Result<Oid> {
         note_cleared_marks(context, &context.status(Some(&file.plan)))?;
     }
     Ok(desk.head())
-}
-
-/// A mark that was cleared between runs reopens its story.
-fn note_cleared_marks(context: &Context, status: &Status) -> Result<()> {
-    let cleared: Vec<_> = context.with_state(|state| {
-        let has_landed = |id: &str| state.stories.get(id).is_some_and(|it| it.landing.is_some());
-        let open = status.stories.iter().filter(|story| story.state != StoryState::Done);
-        open.filter(|story| has_landed(&story.id)).map(|story| story.id.clone()).collect()
-    });
-    cleared.into_iter().try_for_each(|story| context.record(Event::Reopened { story }))
 }
 
 fn switch(ready: &Ready) -> Result<()> {

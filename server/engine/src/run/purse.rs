@@ -12,7 +12,6 @@ pub(super) const CENT: f64 = 0.01;
 pub(super) struct Purse {
     per_run: Option<f64>,
     per_story: Option<f64>,
-    jobs: usize,
     /// By attempt, the dollars that it may still come to while it is under way.
     allowances: HashMap<u32, f64>,
 }
@@ -22,21 +21,20 @@ impl Purse {
         Self {
             per_run: ready.options.budget_usd.map(|budget| budget.0),
             per_story: ready.context.settings().limits.story_budget_usd.map(|budget| budget.0),
-            jobs: ready.jobs,
             allowances: HashMap::new(),
         }
     }
 
     /// What the next attempt may spend: its share of what the run has left, or less for its story.
-    pub(super) fn share(&self, state: &State, running: usize, spent_on_story: f64) -> Option<f64> {
+    /// `sharers` counts the attempts that can start now.
+    pub(super) fn share(&self, state: &State, sharers: usize, spent_on_story: f64) -> Option<f64> {
         let commitment = |attempt: &Attempt| {
             let allowance =
                 self.allowances.get(&attempt.start.attempt).filter(|_| attempt.end.is_none());
             attempt.usage.cost_usd.unwrap_or(0.0).max(allowance.copied().unwrap_or(0.0))
         };
         let of_run = self.per_run.map(|budget| {
-            (budget - state.run_attempts().map(commitment).sum::<f64>())
-                / (self.jobs - running) as f64
+            (budget - state.run_attempts().map(commitment).sum::<f64>()) / sharers as f64
         });
         of_run
             .into_iter()

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::decide::{Move, Progress, Situation, decide};
 use super::inbox::{self, Request};
-use super::lost_marks::note_lost_marks;
+use super::lost_marks::{note_cleared_marks, note_lost_marks};
 use super::opening;
 use super::preflight::Ready;
 use super::purse::{CENT, Purse};
@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::landing::{self, Desk};
 use crate::plan_file::PlanFile;
 use crate::prompt::{History, Task};
-
+use crate::status::{Status, StoryState};
 use crate::story_ref;
 
 /// How often a waiting run looks at the clock and the plan.
@@ -132,7 +132,7 @@ impl Scheduler<'_, '_> {
             Err(problem) => return Ok(self.without_plan(&desk, problem)),
         };
         let mut status = context.status(plan.as_ref().map(|file| &file.plan));
-        if note_lost_marks(&desk, &status)? {
+        if note_lost_marks(&desk, &status)? | note_cleared_marks(context, &status)? {
             status = context.status(plan.as_ref().map(|file| &file.plan));
         }
 
@@ -154,7 +154,7 @@ impl Scheduler<'_, '_> {
                     "verified work cannot land; run `ralph-loop land`".into(),
                 )))
             }
-            Move::Start(task) => self.start(&desk, task, plan),
+            Move::Start(task) => self.start(&desk, task, plan, &status),
             Move::Await => Ok(Turn::Await),
             Move::End(reason, message) => Ok(Turn::End((reason, message))),
         }
@@ -172,7 +172,13 @@ impl Scheduler<'_, '_> {
         }
     }
 
-    fn start(&mut self, desk: &Desk, task: Task, plan: Option<PlanFile>) -> Result<Turn> {
+    fn start(
+        &mut self,
+        desk: &Desk,
+        task: Task,
+        plan: Option<PlanFile>,
+        status: &Status,
+    ) -> Result<Turn> {
         let (context, ready) = (self.context, self.ready);
         let limits = &context.settings().limits;
         let history = context.with_state(|state| History::of(task.story(), state, &context.store));
@@ -196,8 +202,11 @@ impl Scheduler<'_, '_> {
             }
         };
         let running = self.progress.running;
+        let open = status.stories.iter().filter(|story| story.state == StoryState::Open).count();
+        let sharers =
+            if ready.options.story.is_some() { 1 } else { open.clamp(1, ready.jobs - running) };
         let budget_usd =
-            context.with_state(|state| self.purse.share(state, running, history.spent_usd));
+            context.with_state(|state| self.purse.share(state, sharers, history.spent_usd));
         if running > 0 && budget_usd.is_some_and(|budget| budget < CENT) {
             return Ok(Turn::Await);
         }
@@ -310,7 +319,8 @@ impl Scheduler<'_, '_> {
     }
 
     fn learn_from(&mut self, member: &Member, conclusion: Conclusion) -> Result<()> {
-        let Conclusion { story, setback, completes } = conclusion;
+        let Conclusion { story, setback, reviewed_by, completes } = conclusion;
+        reviewed_by.iter().for_each(|reviewer| self.roster.note_work(reviewer));
         self.progress.is_complete |= completes;
         let Some((member, setback)) = setback else {
             self.roster.note_work(member);

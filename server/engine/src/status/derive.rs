@@ -19,6 +19,14 @@ pub(super) fn stories(
     let sources = Sources { state, is_live, limits: &project.settings.limits };
     let mut stories: Vec<_> = plan.stories.iter().map(|story| sources.status(story)).collect();
 
+    // A story that is reworded has no record any more, but its agent is still at work.
+    let under_way = state.run_attempts().filter(|attempt| is_live && attempt.end.is_none());
+    for index in under_way.filter_map(|attempt| plan.position(&attempt.start.story.as_ref()?.id)) {
+        if matches!(stories[index].state, StoryState::Open | StoryState::Deferred) {
+            stories[index].state = StoryState::Running;
+        }
+    }
+
     let is_pruned_freely = project.plan_owner() == Owner::Agent;
     for (index, story) in plan.stories.iter().enumerate() {
         if stories[index].state != StoryState::Open {
