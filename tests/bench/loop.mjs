@@ -115,8 +115,14 @@ function status() {
     }
   }
   fs.writeFileSync(journal, `${lines.join("\n")}\n`);
-  const took = median(Array.from({ length: 9 }, () => timed(() => run(binary, "status", "--json"))));
-  return ["`status` after 10,000 iterations ÷ 100 ms", `${ms(took)} ÷ 100 ms`, took / 100, { atMost: 1 }];
+  const commit = "commit refs/heads/long\\ncommitter B <b@example.com> %d +0000\\ndata 5\\nStory\\n";
+  run("bash", "-c", `printf '${commit}' {1..10000} | git fast-import --quiet`);
+
+  const commands = [[binary, "status", "--json"], ["git", "log", "long"]];
+  const rounds = Array.from({ length: 15 }, () => commands.map((words) => timed(() => run(...words))));
+  const [ours, log] = commands.map((_, index) => median(rounds.map((round) => round[index])));
+  const what = "`status` after 10,000 iterations ÷ `git log` of as many commits";
+  return [what, `${ms(ours)} ÷ ${ms(log)}`, ours / log, { atMost: 2 }];
 }
 
 const benchmarks = { small: () => overhead(20, 10), large: () => overhead(20_000, 5), parallel, growth, status };

@@ -13,7 +13,7 @@ import { fileURLToPath } from "node:url";
 import { AGENT_LINES, makeProject } from "./project.mjs";
 import { Server } from "./server.mjs";
 
-const SPAWNS = 7;
+const SPAWNS = 15;
 const EDITS = 41;
 const IDLE_MS = 2000;
 
@@ -83,17 +83,23 @@ async function edit(session, { uri }, { line, character }) {
   return took;
 }
 
-async function measure(stories, rivals, { spawns = SPAWNS, edits = EDITS } = {}) {
-  const project = makeProject(stories);
-  const lines = project.text.split("\n");
+/** Where `false` stands in a story in the middle of the plan. */
+function placeToEdit({ text }) {
+  const lines = text.split("\n");
   const line = lines.findIndex((it, index) => index > lines.length / 2 && it.includes('"passes"'));
-  const place = { line, character: lines[line].indexOf("false") };
-  const samples = rivals.map(() => ({ spawn: [], edit: [] }));
+  return { line, character: lines[line].indexOf("false") };
+}
+
+/** Each entrant is a server and a number of stories. They take turns. */
+async function measure(entrants, { spawns = SPAWNS, edits = EDITS } = {}) {
+  const projects = entrants.map(([, stories]) => makeProject(stories));
+  const places = projects.map(placeToEdit);
+  const samples = entrants.map(() => ({ spawn: [], edit: [] }));
   const sessions = [];
   try {
     for (let round = 1; round <= spawns; round++) {
-      for (const [index, rival] of rivals.entries()) {
-        const session = await open(rival, project);
+      for (const [index, [rival]] of entrants.entries()) {
+        const session = await open(rival, projects[index]);
         samples[index].spawn.push(session.spawnMs);
         await (round === spawns ? sessions.push(session) : session.server.end());
       }
@@ -101,9 +107,10 @@ async function measure(stories, rivals, { spawns = SPAWNS, edits = EDITS } = {})
     for (let round = 0; round < edits; round++) {
       for (const [index, session] of sessions.entries()) {
         await quiet(sessions);
-        samples[index].edit.push(await edit(session, project, place));
+        samples[index].edit.push(await edit(session, projects[index], places[index]));
       }
     }
+    await quiet(sessions, 50);
     return samples.map(({ spawn, edit }, index) => ({
       spawn: median(spawn),
       edit: median(edit),
@@ -111,13 +118,13 @@ async function measure(stories, rivals, { spawns = SPAWNS, edits = EDITS } = {})
     }));
   } finally {
     await Promise.all(sessions.map((session) => session.server.end()));
-    project.remove();
+    projects.forEach((project) => project.remove());
   }
 }
 
 /** Waits until no server is still busy, so that neither pays for the other's tidying up. */
-async function quiet(sessions) {
-  const busy = async ({ server }) => (await cpuDuring(server, 5)) > 0.5;
+async function quiet(sessions, ms = 20) {
+  const busy = async ({ server }) => (await cpuDuring(server, ms)) > 0.5;
   while ((await Promise.all(sessions.map(busy))).includes(true));
 }
 
@@ -169,19 +176,17 @@ function ratioRow(measure, value, baseline, unit, most) {
 }
 
 console.log("| Language server | ralph-loop | Baseline | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|");
-const bySize = new Map();
 for (const stories of [500, 5000]) {
-  const [us, them] = await measure(stories, [ours, theirs]);
+  const [us, them] = await measure([ours, theirs].map((rival) => [rival, stories]));
   const size = `${stories.toLocaleString("en")} stories`;
   ratioRow(`Edit to diagnostics, ${size}`, us.edit, them.edit, "ms", 0.25);
   ratioRow(`Spawn to first diagnostic, ${size}`, us.spawn, them.spawn, "ms", 0.15);
   ratioRow(`Resident memory, ${size}`, us.memory, them.memory, "MiB", 0.25);
-  bySize.set(stories, us);
 }
 
 // Linear growth gives a ratio near 1, and quadratic growth one near 10.
-const [huge] = await measure(50_000, [ours], { spawns: 3, edits: 9 });
-const tenfold = (key) => 10 * bySize.get(5000)[key];
+const [huge, large] = await measure([[ours, 50_000], [ours, 5000]], { spawns: 5, edits: 15 });
+const tenfold = (key) => 10 * large[key];
 ratioRow("Edit, 50,000 stories against 10 × 5,000", huge.edit, tenfold("edit"), "ms", 1.5);
 ratioRow("Spawn, 50,000 stories against 10 × 5,000", huge.spawn, tenfold("spawn"), "ms", 1.5);
 ratioRow("Memory, 50,000 stories against 10 × 5,000", huge.memory, tenfold("memory"), "MiB", 1.5);

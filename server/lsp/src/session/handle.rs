@@ -14,6 +14,8 @@ type Task = Box<dyn FnOnce(&mut Session) + Send>;
 
 /// However many messages keep coming, the editor hears from us after this many.
 const LONGEST_BURST: usize = 500;
+/// Trimming the heap locks it, and so waits for a lull in which the last messages are written.
+const LULL: Duration = Duration::from_millis(10);
 /// How long cancelled work may take to clear up before the server ends without it.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -69,6 +71,15 @@ fn work(mut session: Session, tasks: &Receiver<Task>) {
     loop {
         let patience = session.patience();
         let first = match patience {
+            _ if session.must_trim
+                && let Ok(task) = tasks.recv_timeout(LULL) =>
+            {
+                Some(task)
+            }
+            _ if std::mem::take(&mut session.must_trim) => {
+                engine::trim_heap();
+                continue;
+            }
             Some(patience) => tasks.recv_timeout(patience.saturating_sub(polled_at.elapsed())).ok(),
             None => tasks.recv().ok(),
         };

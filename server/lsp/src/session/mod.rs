@@ -43,6 +43,8 @@ pub(crate) struct Session {
     watcher: Watcher,
     /// Whether to look for plans again.
     must_search: bool,
+    /// Whether there is much free memory to give back.
+    must_trim: bool,
     /// The plans, and whether each was broken, as the editor last heard.
     announced: Vec<(PathBuf, bool)>,
     /// Counts the opens and edits, to tell which plan was touched last.
@@ -68,6 +70,7 @@ impl Session {
             jobs: Vec::new(),
             pages: Pages::default(),
             must_search: false,
+            must_trim: false,
             announced: Vec::new(),
             clock: 0,
         }

@@ -75,9 +75,7 @@ impl Session {
                 self.editor.notify::<PublishDiagnostics>(params);
             }
             // Reading a plan takes more memory than keeping it.
-            if document.source.text.len() > LONG_PLAN_BYTES {
-                engine::trim_heap();
-            }
+            self.must_trim |= document.source.text.len() > LONG_PLAN_BYTES;
         }
     }
 
