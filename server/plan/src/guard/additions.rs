@@ -9,7 +9,7 @@ use crate::edit::rename::{replace_id, set_id};
 use crate::edit::{Draft, NewStory, add, add_notes, defer, render};
 use crate::markdown::lines::{self, Kind};
 use crate::markdown::sections::Topic;
-use crate::pairing::plain_title;
+use crate::pairing::{Pairing, plain_title};
 use crate::sign::State;
 use crate::{Edit, Format, Mark, Plan, Shape, Span, Story, query, text};
 
@@ -166,7 +166,8 @@ pub(super) fn add_stories(revision: &Revision, unmarked: &Draft, target: &mut Dr
     if revision.pairing.added().next().is_none() {
         return;
     }
-    let mut titles = revision.taken_titles(&target.plan);
+    let in_target = revision.pair_with(&target.plan);
+    let mut titles = taken_titles(&target.plan, &in_target);
     let new: Vec<usize> = revision
         .pairing
         .added()
@@ -176,15 +177,15 @@ pub(super) fn add_stories(revision: &Revision, unmarked: &Draft, target: &mut Dr
         return;
     }
     let source = with_free_ids(unmarked, &new, &target.plan);
-    let in_target = revision.pair_with(&target.plan).new_of;
     let mut by_neighbour: BTreeMap<Option<usize>, Vec<String>> = BTreeMap::new();
     let mut deferred = HashSet::new();
     for (index, story) in
         new.iter().filter_map(|&index| Some((index, source.plan.stories.get(index)?)))
     {
         // It follows the story that it followed in the agent's copy, unless a heading came between.
-        let previous =
-            (0..index).rev().find_map(|earlier| in_target[revision.pairing.old_of[earlier]?]);
+        let previous = (0..index)
+            .rev()
+            .find_map(|earlier| in_target.new_of[revision.pairing.old_of[earlier]?]);
         let is_beside = |other: &usize| {
             let other = &target.plan.stories[*other];
             other.section == story.section && other.section_state != State::Done
@@ -214,6 +215,16 @@ pub(super) fn add_stories(revision: &Revision, unmarked: &Draft, target: &mut Dr
             stories.flat_map(|story| defer(text, plan, story)).collect()
         });
     }
+}
+
+/// The titles under which `plan` already has what the agent may add. A done story with an id of its
+/// own takes none, since its work can come up again. `in_plan` pairs it with the given plan.
+pub(super) fn taken_titles(plan: &Plan, in_plan: &Pairing) -> HashSet<String> {
+    let is_past = |(story, given): &(&Story, &Option<usize>)| {
+        story.mark == Mark::Done && story.id_span.is_some() && given.is_some()
+    };
+    let stories = plan.stories.iter().zip(&in_plan.old_of).filter(|it| !is_past(it));
+    stories.map(|(story, _)| plain_title(story)).collect()
 }
 
 /// The agent's own text where it fits, since that keeps the keys and lines that mean nothing here.

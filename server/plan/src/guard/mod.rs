@@ -162,17 +162,6 @@ impl<'a> Revision<'a> {
         pairing
     }
 
-    /// The titles under which `plan` already has what the agent may add. A done story with an id of
-    /// its own takes none, since its work can come up again.
-    fn taken_titles(&self, plan: &Plan) -> HashSet<String> {
-        let in_given = self.pair_with(plan).old_of;
-        let is_past = |(story, given): &(&Story, Option<usize>)| {
-            story.mark == Mark::Done && story.id_span.is_some() && given.is_some()
-        };
-        let stories = plan.stories.iter().zip(in_given).filter(|it| !is_past(it));
-        stories.map(|(story, _)| plain_title(story)).collect()
-    }
-
     /// Returns the text that lands, and reports the rest in `merged`.
     fn land(&self, users: &Draft, owner: Owner, merged: &mut Merged) -> Draft {
         let unmarked = unmark::without_claims(self, owner);

@@ -20,7 +20,7 @@ pub(super) fn lines(revision: &Revision, landed: &Plan, in_landed: &Pairing) -> 
             }
         }
     }
-    let titles = revision.taken_titles(landed);
+    let titles = additions::taken_titles(landed, in_landed);
     let unplaced = revision
         .pairing
         .added()
