@@ -228,7 +228,11 @@ mod tests {
         );
         check(
             Some(Class::Throttled),
-            &["last status: 429", "Over quota, check your plan and billing.\nPlease retry in 34s."],
+            &[
+                "last status: 429",
+                "Over quota, check your plan and billing. Please retry in 34s.",
+                "Over quota, check your plan and billing.\nPlease retry in 34s.",
+            ],
         );
     }
 

@@ -102,7 +102,7 @@ fn a_git_child_of_a_killed_worker_is_waited_for() {
     second.wait_for_output("waiting for an earlier landing");
     project.open("git");
 
-    second.finish().exits(0);
+    second.finish().exits(0).prints("resumed");
     assert_eq!((project.landed().len(), project.calls().len()), (1, 1));
     assert_eq!(project.git("status --porcelain"), "");
 }
