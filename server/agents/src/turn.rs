@@ -157,7 +157,7 @@ impl<'a> Turn<'a> {
             End::Unavailable(Unavailable::NeedsUser {
                 message: format!("every tool call was denied: {reason}"),
                 hint: "allow it in the agent's own settings, or set `permissions = \"bypass\"` \
-                         under [agent]"
+                       under [agent]"
                     .to_owned(),
             })
         })

@@ -71,14 +71,13 @@ fn work(mut session: Session, tasks: &Receiver<Task>) {
     loop {
         let patience = session.patience();
         let first = match patience {
-            _ if session.must_trim
-                && let Ok(task) = tasks.recv_timeout(LULL) =>
-            {
+            _ if session.must_trim => {
+                let Ok(task) = tasks.recv_timeout(LULL) else {
+                    session.must_trim = false;
+                    engine::trim_heap();
+                    continue;
+                };
                 Some(task)
-            }
-            _ if std::mem::take(&mut session.must_trim) => {
-                engine::trim_heap();
-                continue;
             }
             Some(patience) => tasks.recv_timeout(patience.saturating_sub(polled_at.elapsed())).ok(),
             None => tasks.recv().ok(),

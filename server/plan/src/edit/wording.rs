@@ -63,14 +63,8 @@ impl Wording<'_> {
             .map(|sign| {
                 let key = syntax::value_at(self.text, &sign.whole).text().unwrap_or_default();
                 let example = &self.text[sign.span.clone()];
-                (
-                    key,
-                    self.word(
-                        sign.kind,
-                        state,
-                        split_remark(example).map_or(example, |(word, _)| word),
-                    ),
-                )
+                let example = split_remark(example).map_or(example, |(word, _)| word);
+                (key, self.word(sign.kind, state, example))
             })
             .collect();
         if members.is_empty() {

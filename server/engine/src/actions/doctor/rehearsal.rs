@@ -108,7 +108,7 @@ fn examine_checks(
             chart.good("checks", format!("`{}` passes in {took}", result.command));
         } else {
             let hint = "unless the first story is meant to turn it green, fix it, or set \
-                          `checks`, `setup` or `copy` in ralph-loop.toml";
+                        `checks`, `setup` or `copy` in ralph-loop.toml";
             chart.warn("checks", failure(&result), hint);
         }
     }

@@ -8,7 +8,7 @@ mod words;
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use journal::{Attempt, Outcome, State, Usage};
+use journal::{Attempt, Outcome, Usage};
 use serde::Serialize;
 
 pub use words::ReportRow;
@@ -69,10 +69,7 @@ pub fn report(project: &Project) -> Result<Report> {
     let latest = state.run.as_ref().map_or(u32::MAX, |run| run.first_attempt);
     let timeline = (state.attempts.iter())
         .filter(|(serial, _)| plan.is_none() || current.contains(serial) || **serial >= latest)
-        .map(|(serial, attempt)| ReportedAttempt {
-            is_current: current.contains(serial),
-            ..reported(attempt, state, monitor.is_live())
-        })
+        .map(|(serial, attempt)| reported(attempt, &monitor, current.contains(serial)))
         .collect();
 
     let mut needs: Vec<Need> = status.stories.iter().filter_map(need).collect();
@@ -82,11 +79,12 @@ pub fn report(project: &Project) -> Result<Report> {
     Ok(Report { status, needs, timeline })
 }
 
-fn reported(attempt: &Attempt, state: &State, is_live: bool) -> ReportedAttempt {
-    let last_seen = state.run.as_ref().map_or(attempt.started_at, |run| run.last_event_at);
+fn reported(attempt: &Attempt, monitor: &Monitor, is_current: bool) -> ReportedAttempt {
+    let run = monitor.state().run.as_ref();
+    let last_seen = run.map_or(attempt.started_at, |run| run.last_event_at);
     let (until, outcome, summary) = match (&attempt.end, attempt.ended_at) {
         (Some(end), Some(at)) => (at, Some(end.outcome), end.summary.clone()),
-        _ if is_live => (Timestamp::now(), None, "under way".to_owned()),
+        _ if monitor.is_live() => (Timestamp::now(), None, "under way".to_owned()),
         _ => (last_seen, Some(Outcome::Interrupted), "its worker died".to_owned()),
     };
     ReportedAttempt {
@@ -97,7 +95,7 @@ fn reported(attempt: &Attempt, state: &State, is_live: bool) -> ReportedAttempt 
         outcome,
         summary,
         usage: attempt.usage,
-        is_current: true,
+        is_current,
     }
 }
 
