@@ -12,7 +12,7 @@ use crate::detect::{self, Role};
 use crate::loop_files::NOTES;
 use crate::plan_file::read_text;
 use crate::project::Project;
-use crate::status::{Status, StoryState};
+use crate::status::Status;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Check {
@@ -100,8 +100,7 @@ impl Checklist {
         let red = state.run.iter().flat_map(|run| &run.red_baseline);
         let red: HashSet<&str> = red.map(|check| check.command.as_str()).collect();
         let stories = plan.stories.iter().zip(&status.stories);
-        let done =
-            stories.filter(|(_, it)| matches!(it.state, StoryState::Done | StoryState::Queued));
+        let done = stories.filter(|(_, it)| it.state.is_finished());
         done.flat_map(|(story, status)| {
             let was_checked = status.evidence != Some(Evidence::Marked);
             let (vouched, red) = (&vouched, &red);

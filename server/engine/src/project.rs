@@ -111,8 +111,7 @@ impl Project {
 
     /// Whether its name or its runs say that it is a plan, as they need not of a `TODO.md`.
     pub fn is_plainly_a_plan(&self) -> bool {
-        let rank = plan::discovery::rank(&self.plan_path);
-        self.has_journal() || rank.is_some_and(|it| it.standing == plan::discovery::Standing::Live)
+        self.has_journal() || plan::discovery::is_live(&self.plan_path)
     }
 
     pub(crate) fn has_journal(&self) -> bool {

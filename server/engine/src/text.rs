@@ -39,9 +39,13 @@ fn is_shown(character: &char) -> bool {
 
 /// In a Markdown code block that nothing inside it can close.
 pub fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = "`".repeat(most_backticks(text).max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}
+
+/// The length of the longest run of backticks, which Markdown's code quotes have to exceed.
+pub fn most_backticks(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
 /// As [`plain`], on one line of at most `width` characters.

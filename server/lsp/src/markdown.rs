@@ -26,8 +26,7 @@ pub(crate) fn escape(words: &str) -> String {
 
 pub(crate) fn code(words: &str) -> String {
     let line = text::one_line(words, 500);
-    let longest = line.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let ticks = "`".repeat(longest + 1);
+    let ticks = "`".repeat(text::most_backticks(&line) + 1);
     let pad = if line.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{line}{pad}{ticks}")
 }

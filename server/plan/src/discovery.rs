@@ -54,6 +54,11 @@ pub fn rank(path: &str) -> Option<Rank> {
     Some(Rank { standing, depth: path.folders.len(), name })
 }
 
+/// Whether the file at `path` is a plan by its name alone.
+pub fn is_live(path: &str) -> bool {
+    rank(path).is_some_and(|rank| rank.standing == Standing::Live)
+}
+
 /// Whether a search for plans should enter the folder `dir`. The root is the empty path.
 ///
 /// It enters every folder at the top, and below that only those that plans are kept in.

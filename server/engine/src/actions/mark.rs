@@ -86,9 +86,7 @@ pub fn steer(project: &Project, text: &str, story: Option<&str>) -> Result<Optio
             blocked.next().filter(|_| blocked.next().is_none())
         }
     };
-    let is_over =
-        |story: &&StoryStatus| matches!(story.state, StoryState::Done | StoryState::Queued);
-    if let Some(story) = target.filter(is_over) {
+    if let Some(story) = target.filter(|story| story.state.is_finished()) {
         return Err(Error::new(
             format!("{} is {}, so no attempt would get the hint", story.id, story.state),
             format!(

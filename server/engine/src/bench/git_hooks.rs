@@ -37,9 +37,9 @@ impl Bench<'_> {
             for note in work.notes.iter_mut().filter(|note| note.after.is_some()) {
                 note.after = Inside(self.root()).read(&note.path, u64::MAX)?.or(note.after.take());
             }
-            let notes = loop_files::notes_under(self.context, self.root());
-            let own = notes.iter().map(String::as_str).chain(loop_files::records(self.context));
-            let own = own.chain(work.notes.iter().map(|note| note.path.as_str()));
+            let own = loop_files::all_under(self.context, self.root());
+            let own =
+                own.iter().chain(work.notes.iter().map(|note| &note.path)).map(String::as_str);
             let code = self.objects.take_paths(staged, work.base, own)?;
             let has_changed = std::mem::replace(&mut work.code, code) != code;
             if refusal.is_none() || !has_changed || std::mem::replace(&mut has_retried, true) {

@@ -47,10 +47,10 @@ impl Bench<'_> {
         }
 
         let snapshot = self.snapshot()?;
-        let mut own = loop_files::notes_under(self.context, self.root());
+        let mut own = loop_files::all_under(self.context, self.root());
         own.extend(work.notes.iter().map(|note| note.path.clone()));
         own.insert(crate::settings::FILE_NAME.to_owned());
-        let own = own.iter().map(String::as_str).chain(loop_files::records(self.context));
+        let own = own.iter().map(String::as_str);
         let target = self.objects.take_paths(work.code, snapshot, own)?;
         if target != snapshot {
             self.keep_rolled_back(work.base, snapshot)?;

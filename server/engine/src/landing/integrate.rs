@@ -11,7 +11,6 @@ use super::queue::Label;
 use crate::bench::Bench;
 use crate::context::Context;
 use crate::error::Result;
-use crate::status::StoryState;
 use crate::text;
 use crate::work::Work;
 
@@ -131,7 +130,7 @@ fn undermined(context: &Context, story: &StoryRef, plan: &Plan) -> Option<String
     let dependencies = &plan.story(&story.id)?.depends_on;
     let status = (!dependencies.is_empty()).then(|| context.status(Some(plan)))?;
     let mut states = dependencies.iter().filter_map(|dependency| status.story(&dependency.id));
-    let lost = states.find(|it| !matches!(it.state, StoryState::Done | StoryState::Queued))?;
+    let lost = states.find(|it| !it.state.is_finished())?;
     Some(format!("it builds on {}, which is open again", lost.id))
 }
 

@@ -92,8 +92,7 @@ pub(super) fn report_plan_edits(
     }
     // A story that was done and pruned, and is now needed again, has not lost its mark.
     for id in &merged.added {
-        if context.with_state(|state| state.stories.get(id).is_some_and(|it| it.landing.is_some()))
-        {
+        if context.with_state(|state| state.has_landed(id)) {
             context.record(Event::Reopened { story: id.clone() })?;
         }
     }

@@ -70,10 +70,7 @@ impl Desk<'_> {
             .depends_on
             .iter()
             .find(|it| is_done(&before.plan, &it.id) && !is_done(&file.plan, &it.id));
-        let has_landed = |id: &str| {
-            self.context
-                .with_state(|state| state.stories.get(id).is_some_and(|it| it.landing.is_some()))
-        };
+        let has_landed = |id: &str| self.context.with_state(|state| state.has_landed(id));
         Ok(match lost.filter(|dependency| !has_landed(&dependency.id)) {
             Some(dependency) => {
                 Some(format!("it builds on {}, which is open again", dependency.id))

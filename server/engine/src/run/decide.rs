@@ -63,8 +63,7 @@ fn must_wait(Situation { state, progress, .. }: &Situation, task: &Task) -> bool
         let last = attempts.filter_map(|attempt| attempt.end.as_deref()).next_back();
         last.is_some_and(|end| end.outcome == Outcome::Conflict && end.charged)
     };
-    let under_way = state.run_attempts().filter(|attempt| attempt.end.is_none());
-    let ids = under_way.filter_map(|attempt| Some(&*attempt.start.story.as_ref()?.id));
+    let ids = state.under_way().filter_map(|attempt| Some(&*attempt.start.story.as_ref()?.id));
     progress.running > 0 && ids.chain(task.story().map(|story| &*story.id)).any(keeps_losing)
 }
 

@@ -32,9 +32,8 @@ pub(super) fn note_lost_marks(desk: &Desk, status: &Status) -> Result<bool> {
 /// Clearing a mark that an earlier run set reopens its story. Says whether that has happened.
 pub(super) fn note_cleared_marks(context: &Context, status: &Status) -> Result<bool> {
     let cleared: Vec<String> = context.with_state(|state| {
-        let has_landed = |id: &str| state.stories.get(id).is_some_and(|it| it.landing.is_some());
         let open = status.stories.iter().filter(|story| story.state != StoryState::Done);
-        open.filter(|story| has_landed(&story.id)).map(|story| story.id.clone()).collect()
+        open.filter(|story| state.has_landed(&story.id)).map(|story| story.id.clone()).collect()
     });
     for story in &cleared {
         context.record(Event::Reopened { story: story.clone() })?;

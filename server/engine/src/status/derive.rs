@@ -20,7 +20,7 @@ pub(super) fn stories(
     let mut stories: Vec<_> = plan.stories.iter().map(|story| sources.status(story)).collect();
 
     // A story that is reworded has no record any more, but its agent is still at work.
-    let under_way = state.run_attempts().filter(|attempt| is_live && attempt.end.is_none());
+    let under_way = state.under_way().filter(|_| is_live);
     for index in under_way.filter_map(|attempt| plan.position(&attempt.start.story.as_ref()?.id)) {
         if matches!(stories[index].state, StoryState::Open | StoryState::Deferred) {
             stories[index].state = StoryState::Running;
@@ -33,10 +33,8 @@ pub(super) fn stories(
             continue;
         }
         let is_met = |id: &str| match plan.position(id) {
-            Some(other) => matches!(stories[other].state, StoryState::Done | StoryState::Queued),
-            None => {
-                is_pruned_freely || state.stories.get(id).is_some_and(|it| it.landing.is_some())
-            }
+            Some(other) => stories[other].state.is_finished(),
+            None => is_pruned_freely || state.has_landed(id),
         };
         let unmet: Vec<_> =
             story.depends_on.iter().map(|it| &it.id).filter(|id| !is_met(id)).collect();

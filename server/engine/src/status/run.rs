@@ -111,8 +111,7 @@ impl Job {
 }
 
 fn jobs(run: &Run, state: &State) -> Vec<Job> {
-    let under_way = state.run_attempts().filter(|attempt| attempt.end.is_none());
-    let attempts = under_way.map(|attempt| Job {
+    let attempts = state.under_way().map(|attempt| Job {
         story: attempt.start.story.as_ref().map(|story| story.id.clone()),
         attempt: Some(attempt.start.number),
         phase: attempt.phase,

@@ -36,6 +36,11 @@ impl StoryState {
         matches!(self, Self::Failed | Self::Blocked | Self::Held)
     }
 
+    /// Whether its work is finished, landed or not, so that other stories can build on it.
+    pub(crate) fn is_finished(self) -> bool {
+        matches!(self, Self::Done | Self::Queued)
+    }
+
     /// Whether it has work that goes by its id and wording, and that has yet to land.
     pub fn is_in_hand(self) -> bool {
         matches!(self, Self::Running | Self::Queued | Self::Held)
@@ -123,8 +128,7 @@ impl StoryStatus {
 
     /// `checked · 1a2b3c4 · 2 attempts · $0.42`
     pub fn facts(&self) -> String {
-        let is_retried =
-            self.attempts > u32::from(matches!(self.state, StoryState::Done | StoryState::Queued));
+        let is_retried = self.attempts > u32::from(self.state.is_finished());
         let facts = [
             self.evidence.map(|evidence| evidence.to_string()),
             self.commit.as_deref().map(|commit| text::short_commit(commit).to_owned()),

@@ -124,6 +124,11 @@ impl State {
             .filter(|record| record.fingerprint.is_empty() || record.fingerprint == fingerprint)
     }
 
+    /// Whether a story with this id has landed, however it has been reworded since.
+    pub fn has_landed(&self, id: &str) -> bool {
+        self.stories.get(id).is_some_and(|record| record.landing.is_some())
+    }
+
     /// The attempts since the story was last reopened, oldest first.
     pub fn current_attempts<'a>(
         &'a self,
@@ -136,6 +141,11 @@ impl State {
     pub fn run_attempts(&self) -> impl DoubleEndedIterator<Item = &Attempt> {
         let first = self.run.as_ref().map_or(u32::MAX, |run| run.first_attempt);
         self.attempts.range(first..).map(|(_, attempt)| attempt)
+    }
+
+    /// The latest run's attempts that have not ended. Their worker may have died.
+    pub fn under_way(&self) -> impl Iterator<Item = &Attempt> {
+        self.run_attempts().filter(|attempt| attempt.end.is_none())
     }
 
     /// The latest run's iterations. A call that the agent could not take up is none.

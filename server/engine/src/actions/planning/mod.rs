@@ -10,7 +10,6 @@ use std::path::Path;
 
 use agents::Kind;
 use host::process::Cancel;
-use plan::discovery::{Standing, rank};
 use plan::{Format, LintContext, Severity};
 
 pub use draft::Draft;
@@ -107,7 +106,7 @@ pub(super) fn project_to_plan(folder: &Path, named: Option<&Path>, usual: &str) 
     let root = Project::root_of(&folder);
     let is_plainly_a_plan = |path: &Path| {
         let path = path.strip_prefix(&root).unwrap_or(path).to_string_lossy().replace('\\', "/");
-        rank(&path).is_some_and(|rank| rank.standing == Standing::Live)
+        plan::discovery::is_live(&path)
     };
     let has_plan =
         || [&folder, &root].iter().flat_map(|it| plans_in(it)).any(|it| is_plainly_a_plan(&it));
