@@ -90,6 +90,11 @@ pub enum Event {
         attempt: u32,
         commit: String,
     },
+    /// A landing was cut short after the branch had moved. Until it was finished, git showed the
+    /// unmarked plan as an edit of the user's, and so it may come back, as from a stash.
+    LandingResumed {
+        attempt: u32,
+    },
     /// The branch has moved to `tip` by other means than a landing, with this effect on stories.
     Traced {
         branch: String,

@@ -152,6 +152,27 @@ fn a_story_that_landed_before_a_crash_gets_its_tag_push_and_hook() {
 }
 
 #[test]
+fn a_plan_that_a_crash_left_unmarked_reopens_nothing_when_it_returns_from_a_stash() {
+    let project = Project::with_stories(1).check("true");
+    project.script(".git/hooks/post-merge", &project.gate("landed"));
+    project.agent().succeeds();
+    let run = project.spawn("run");
+    project.reach("landed");
+    run.kill();
+    project.open("landed");
+    project.git("stash -q");
+    project.run("run").exits(0);
+
+    project.git("stash pop -q");
+    project.run("run").exits(0);
+
+    assert_eq!((project.landed().len(), project.calls().len()), (1, 1));
+    assert_contains(&project.run("status").stdout, "its mark has vanished");
+    project.run("reopen US-001").exits(0);
+    assert_eq!(project.states(), ["open"]);
+}
+
+#[test]
 fn a_moved_repository_keeps_its_interrupted_work() {
     let mut project = Project::with_stories(1);
     project.agent().on_call(1).writes("half").waits_at("agent");

@@ -45,6 +45,9 @@ pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
             // The user may have amended it between a crash and now.
             queue.transaction.trace(&queue.objects, &branch.loop_files, &branch.name, queue.tip)?;
         }
+        if entry.is_on_branch {
+            branch.recorder.record(Event::LandingResumed { attempt })?;
+        }
         queue.remove(&entry.name)?;
     }
     Ok(true)

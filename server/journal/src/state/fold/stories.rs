@@ -34,6 +34,12 @@ impl State {
                     Some(Obstruction { reason: reason.clone(), files: files.clone() });
             }
             Event::Landed { attempt, commit } => self.land(*attempt, commit),
+            Event::LandingResumed { attempt } => {
+                let landings = self.stories.values_mut().filter_map(|it| it.landing.as_mut());
+                for landing in landings.filter(|it| it.attempt == *attempt) {
+                    landing.was_resumed = true;
+                }
+            }
             Event::Traced { branch, tip, relocations } => {
                 self.traced.insert(branch.clone(), tip.clone());
                 for relocation in relocations {
@@ -226,6 +232,7 @@ impl State {
             evidence: attempt.end.as_ref().and_then(|end| end.evidence).unwrap_or_default(),
             reviewed: attempt.is_by_hand,
             mark_lost: false,
+            was_resumed: false,
         };
         for story in &stories {
             let record = self.record_for(story);
