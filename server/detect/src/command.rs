@@ -29,7 +29,7 @@ const ONLY_OUTPUT: &[&str] = &[
 /// The programs of each language, whose checks say nothing about another's code.
 #[rustfmt::skip]
 const LANGUAGES: &[&[&str]] = &[
-    &["npm", "pnpm", "yarn", "bun", "node", "jest", "vitest", "mocha", "tsc", "vue-tsc", "next", "eslint", "biome"],
+    &["npm", "pnpm", "yarn", "bun", "node", "jest", "vitest", "mocha", "tsc", "tsgo", "vue-tsc", "next", "eslint", "oxlint", "biome"],
     &["python", "pytest", "unittest", "mypy", "pyright", "ruff", "flake8", "pylint"],
     &["cargo"], &["go", "golangci-lint"], &["mvn", "./mvnw"], &["gradle", "./gradlew"], &["dotnet"],
     &["rspec", "rake", "rubocop", "bin/rails"], &["composer", "php", "vendor/bin/phpunit", "vendor/bin/pest"],
@@ -130,8 +130,10 @@ pub(crate) fn role(words: &[&str]) -> Option<Role> {
         | ["cargo", "nextest", "run", ..]
         | ["node", "--test", ..]
         | ["bun", "run", "test", ..] => Some(Role::Test),
-        ["tsc" | "vue-tsc" | "mypy" | "pyright", ..] | ["cargo", "check", ..] => Some(Role::Types),
-        ["eslint" | "flake8" | "pylint", ..]
+        ["tsc" | "tsgo" | "vue-tsc" | "mypy" | "pyright", ..] | ["cargo", "check", ..] => {
+            Some(Role::Types)
+        }
+        ["eslint" | "oxlint" | "flake8" | "pylint", ..]
         | ["ruff" | "biome", "check", ..]
         | ["cargo", "clippy", ..]
         | ["go", "vet", ..]

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::node_manager::Manager;
 use super::node_workspace;
-use crate::command::is_unfit;
+use crate::command::{self, is_unfit};
 use crate::detected::Role;
 use crate::folder::Folder;
 use crate::found::Found;
@@ -62,9 +62,31 @@ impl<'a> Package<'a> {
         let script = scripts.iter().find_map(|name| self.script(name));
         match role {
             Role::Test => script.or_else(|| self.tests_without_script()),
-            Role::Types => Some(self.after_typegen(script.or_else(|| self.compiler())?)),
-            Role::Lint => script,
+            Role::Types => {
+                let script = script.or_else(|| self.script_that_only_checks(role));
+                Some(self.after_typegen(script.or_else(|| self.compiler())?))
+            }
+            Role::Lint => script.or_else(|| self.script_that_only_checks(role)),
         }
+    }
+
+    /// The first script, whatever its name, that runs nothing but checkers of this role.
+    fn script_that_only_checks(&self, role: Role) -> Option<String> {
+        let is_check = |step: &Step| {
+            let words = command::without_variables(&step.essence());
+            // Otherwise a compiler builds, perhaps only a part of the package.
+            let only_checks = role != Role::Types || words.get(1..) == Some(&["--noEmit"]);
+            step.folder == self.folder.path
+                && !step.may_fail
+                && command::role(&words) == Some(role)
+                && only_checks
+        };
+        let names = self.json["scripts"].as_object()?.keys();
+        let plain_names = names.filter(|name| command::quote(name) == **name);
+        plain_names.filter_map(|name| self.script(name)).find(|command| {
+            let steps = tasks::expand(self.folder, command);
+            !steps.is_empty() && steps.iter().all(is_check)
+        })
     }
 
     /// The command for a script, if that can serve as a check.
@@ -236,6 +258,21 @@ mod tests {
         let package =
             r#"{"scripts": {"test": "jest --watch", "test:ci": "jest", "lint": "eslint --fix"}}"#;
         assert_eq!(checks(&[("package.json", package)]), ["npm run test:ci"]);
+    }
+
+    #[test]
+    fn a_script_with_an_unusual_name_is_known_by_what_it_runs() {
+        for (scripts, expected) in [
+            (r#""types": "tsc --noEmit""#, &["npm run types"][..]),
+            (r#""test:js": "eslint . && oxlint""#, &["npm run test:js"]),
+            (r#""test": "npm run ts && vitest run", "ts": "tsgo --noEmit""#, &["npm test"]),
+            (r#""build": "tsc", "types": "tsc --emitDeclarationOnly""#, &[]),
+            (r#""fix": "eslint --fix", "try": "eslint . || true""#, &[]),
+            (r#""release": "tsc --noEmit && np", "a; b": "eslint .""#, &[]),
+        ] {
+            let package = format!(r#"{{"scripts": {{{scripts}}}}}"#);
+            assert_eq!(checks(&[("package.json", &package)]), expected, "{scripts}");
+        }
     }
 
     #[test]
