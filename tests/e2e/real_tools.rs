@@ -1,4 +1,4 @@
-//! Tools that treat a worktree differently from the checkout. `.ci/worktree` installs them.
+//! Tools that stand between the loop and a check or a file. `.ci/worktree` installs them.
 
 use std::path::PathBuf;
 
@@ -59,4 +59,19 @@ fn git_crypt_is_unlocked_and_what_lands_is_encrypted() {
 
     assert_eq!(project.read("vault"), "plain\nmore\nmore\n");
     assert_eq!(project.git("cat-file blob HEAD:vault | grep -c GITCRYPT"), "1");
+}
+
+#[test]
+#[ignore = "needs make; run .ci/worktree"]
+fn a_recipe_that_lacks_its_program_stops_a_run_unless_it_only_lints() {
+    let project =
+        Project::with_stories(1).file("Makefile", "test:\n\tnosuchrunner\nlint:\n\tnosuchlinter\n");
+    project.shell(&format!("ln -s {} ../scratch/bin", quote(which::which("make").unwrap())));
+    project.agent().succeeds();
+    project.run("run").refuses("`nosuchrunner` was not found", "install");
+    assert_eq!(project.calls().len(), 0);
+
+    project.program("nosuchrunner", "true");
+
+    project.run("run").exits(0).prints("`make lint` was red before");
 }

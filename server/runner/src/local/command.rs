@@ -31,6 +31,12 @@ pub(super) fn run_check(
     if found_no_tests && check.may_find_no_tests {
         return Ok(None);
     }
+    // A Makefile often offers a linter that its project does not require, and stories can do without.
+    let is_optional = matches!(check.origin, Origin::Detected(role) if role != detect::Role::Test);
+    if !is_optional && report.cannot_run.is_none() {
+        report.cannot_run =
+            unrunnable::cause_in_recipe(workspace.root(), &check.command, &report.output);
+    }
     if let Origin::DoneStory(id) = &check.origin {
         report.story = Some(id.clone());
     }

@@ -18,6 +18,19 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?m)^.*(?:No module named (?:pytest|mypy|ruff|pyright|flake8|tox)$|error: no such command: `|\.envrc is blocked|[Cc]onfig files? in .* (?:is|are) not trusted).*";
     Regex::new(pattern).expect("the pattern is valid")
 });
+/// These two end with a status of their own, and only print the shell's.
+static NOT_FOUND_IN_RECIPE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?m)^(?:g?make(?:\[\d+\])?: \*\*\* .* Error|task: Failed .* exit status) 127$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// As [`cause`], for a program that a recipe of make or Task lacks.
+pub(super) fn cause_in_recipe(root: &Path, command: &str, output: &str) -> Option<String> {
+    if !NOT_FOUND_IN_RECIPE.is_match(output) {
+        return None;
+    }
+    cause(root, command, NOT_FOUND, output)
+}
 
 /// Why `command` cannot run in `root`, unless a story could change that by writing a file there.
 pub(super) fn cause(root: &Path, command: &str, exit: Exit, output: &str) -> Option<String> {
@@ -75,6 +88,22 @@ mod tests {
         ] {
             let found = cause(Path::new("/w"), command, Exit::Code(code), output);
             assert_eq!(found.is_some(), is_hopeless, "{command}: {output}");
+        }
+    }
+
+    #[test]
+    fn a_recipe_can_lack_a_program() {
+        for (output, is_hopeless) in [
+            ("make: bats: No such file or directory\nmake: *** [Makefile:2: test] Error 127", true),
+            (
+                "\"bats\": executable file not found in $PATH\ntask: Failed to run task \"test\": exit status 127",
+                true,
+            ),
+            ("sh: 1: ./run.sh: not found\nmake: *** [Makefile:2: test] Error 127", false),
+            ("cat: a: No such file or directory\nmake: *** [Makefile:2: test] Error 1", false),
+        ] {
+            let found = cause_in_recipe(Path::new("/w"), "make test", output);
+            assert_eq!(found.is_some(), is_hopeless, "{output}");
         }
     }
 }
