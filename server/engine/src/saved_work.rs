@@ -56,12 +56,8 @@ impl SavedWork<'_> {
 
     /// Its code together with its edits to the loop's files.
     pub(crate) fn tree_of(self, work: &Work) -> Result<Oid> {
-        let mut edits = Vec::new();
-        for FileChange { path, after, .. } in &work.context_files {
-            let blob = after.as_ref().map(|after| self.repository.store_file(path, after));
-            edits.push(self.objects.file_edit(work.code, path, blob.transpose()?)?);
-        }
-        Ok(self.objects.edit_tree(work.code, &edits)?)
+        let files = work.context_files.iter().map(|it| (it.path.clone(), it.after.clone()));
+        Ok(self.repository.with_files(self.objects, work.code, &files.collect::<Vec<_>>())?)
     }
 
     /// The serial number for a new attempt. Refs outlive a lost journal, and must not be written over.

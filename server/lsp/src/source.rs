@@ -67,12 +67,14 @@ impl Source {
     }
 
     pub(crate) fn replace(&mut self, span: Span, text: &str) {
-        let (plan, replaced) = (self.plan.take(), self.text[span.clone()].to_owned());
+        let parsed = self.plan.take().map(|plan| (plan, self.text[span.clone()].to_owned()));
         self.lines.take();
         self.digest.take();
         self.text.replace_range(span.clone(), text);
         let span = span.start..span.start + text.len();
-        if let Some(plan) = plan.and_then(|it| it.after_edit(&self.text, span, &replaced)) {
+        if let Some((plan, replaced)) = parsed
+            && let Some(plan) = plan.after_edit(&self.text, span, &replaced)
+        {
             self.plan = plan.into();
         }
     }

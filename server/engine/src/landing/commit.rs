@@ -9,7 +9,7 @@ use runner::{FileChange, Work};
 use super::branch::Branch;
 use super::entry::EntryMeta;
 use super::locked::LockedQueue;
-use super::tree_edits::{files_to_commit, tree_edits};
+use super::tree_edits::files_to_commit;
 use super::view::QueueView;
 use crate::jobs::Jobs;
 use crate::plan_file::PlanFile;
@@ -114,7 +114,7 @@ pub(super) fn commit(
         }
         merged.push(FileChange { path, before, after });
     }
-    let tree = queue.objects.edit_tree(code, &tree_edits(queue, parent, &files)?)?;
+    let tree = queue.branch.repository.with_files(&queue.objects, code, &files)?;
     let commit =
         queue.branch.repository.commit(tree, parent, message, queue.branch.signs_commits)?;
     queue.enqueue(name, Some(commit), meta, &merged)?;
@@ -131,7 +131,7 @@ pub(super) fn provisional_commit(queue: &QueueView, work: &Work) -> Result<Oid> 
             files.extend(files_to_commit(queue, work.base, &change.path, after.as_deref())?);
         }
     }
-    let tree = queue.objects.edit_tree(work.code, &tree_edits(queue, work.base, &files)?)?;
+    let tree = queue.branch.repository.with_files(&queue.objects, work.code, &files)?;
     Ok(queue.objects.write_record(tree, work.base, "Ahead in the merge queue")?)
 }
 

@@ -7,7 +7,7 @@ use runner::{FileChange, Work};
 
 use super::land::describe;
 use super::locked::LockedQueue;
-use super::tree_edits::{files_to_commit, tree_edits};
+use super::tree_edits::files_to_commit;
 use crate::plan_file::PlanFile;
 use crate::story_commit::committed_files;
 
@@ -59,7 +59,7 @@ pub(crate) fn revert(
             in_checkout.push(change);
         }
     }
-    let tree = queue.objects.edit_tree(code, &tree_edits(queue, tip, &files)?)?;
+    let tree = branch.repository.with_files(&queue.objects, code, &files)?;
     let revert = branch.repository.commit(tree, tip, &message(version), branch.signs_commits)?;
     let spared: Vec<_> = context_files.iter().map(|change| change.path.as_str()).collect();
     if let Some(obstacle) = queue.advance(revert, &spared)? {

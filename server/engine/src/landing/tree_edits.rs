@@ -1,6 +1,6 @@
 //! Putting one of the loop's files into a commit.
 
-use host::git::{Oid, TreeEdit};
+use host::git::Oid;
 use host::plan_folder;
 use message::Result;
 
@@ -9,22 +9,6 @@ use crate::documents::dialect_at;
 
 /// A file of a commit with its content, or with `None` to remove it.
 pub(super) type CommittedFile = (String, Option<Vec<u8>>);
-
-/// Stores the files, and gives what puts them into a commit on top of `parent`.
-pub(super) fn tree_edits(
-    queue: &QueueView,
-    parent: Oid,
-    files: &[CommittedFile],
-) -> Result<Vec<TreeEdit>> {
-    let present: Vec<_> =
-        files.iter().filter_map(|(path, content)| Some((&**path, content.as_deref()?))).collect();
-    let mut blobs = queue.branch.repository.store_files(&present)?.into_iter();
-    let edit = |(path, content): &CommittedFile| {
-        let blob = if content.is_some() { blobs.next() } else { None };
-        Ok(queue.objects.file_edit(parent, path, blob)?)
-    };
-    files.iter().map(edit).collect()
-}
 
 /// What gives one of the loop's files this content in a commit on top of `parent`.
 ///

@@ -176,8 +176,25 @@ impl Repository {
         Ok(self.store_files(&[(path, content)])?[0])
     }
 
-    /// Like [`Self::store_file`] for each path and content. Each takes a process, so several run at once.
-    pub fn store_files(&self, files: &[(&str, &[u8])]) -> Result<Vec<Oid>> {
+    /// `tree` with these files [stored](Self::store_file) in it, less those that have no content.
+    pub fn with_files(
+        &self,
+        objects: &Objects,
+        tree: Oid,
+        files: &[(String, Option<Vec<u8>>)],
+    ) -> Result<Oid> {
+        let present = files.iter().filter_map(|(path, it)| Some((&**path, it.as_deref()?)));
+        let mut blobs = self.store_files(&present.collect::<Vec<_>>())?.into_iter();
+        let mut edits = Vec::new();
+        for (path, content) in files {
+            let blob = if content.is_some() { blobs.next() } else { None };
+            edits.push(objects.file_edit(tree, path, blob)?);
+        }
+        objects.edit_tree(tree, &edits)
+    }
+
+    /// Each file takes a process, so several run at once.
+    fn store_files(&self, files: &[(&str, &[u8])]) -> Result<Vec<Oid>> {
         let mut blobs = Vec::new();
         for some in files.chunks(8) {
             let copies: Vec<_> =

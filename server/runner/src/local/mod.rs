@@ -46,7 +46,7 @@ use self::setup::SetUp;
 use self::workspace::Workspace;
 use crate::Runner;
 use crate::job::{AgentCall, Job, Task};
-use crate::result::{AgentOutput, JobEvent, JobResult, Reply};
+use crate::result::{JobEvent, JobResult, Reply};
 use crate::work::{InputFiles, Work};
 
 pub struct LocalRunner {
@@ -123,8 +123,10 @@ impl Runner for LocalRunner {
                 let prepared = lay_out_for_agent(workspace, work, prepared)?;
                 // A file system's clock runs a tick behind.
                 let start = SystemTime::now() - Duration::from_millis(20);
-                let (reply, mut output, mut left) =
-                    let_agent_work(workspace, work, given, call, prepared)?;
+                let (reply, given) = let_agent_work(workspace, work, given, call, prepared)?;
+                let (snapshot, mut left) =
+                    worktree.snapshot_and_rest(&workspace.left_out()?, &workspace.kept())?;
+                let mut output = collect::collect_output(workspace, &given, work.base, snapshot)?;
                 output.stray_edits = outside_work::stray_edits(workspace, start)?;
                 output.ignored_source = ignored_source::set_aside(workspace, &mut left)?;
                 others.set(Some(left));
@@ -138,7 +140,9 @@ impl Runner for LocalRunner {
             }
             Task::Plan(given, call) => {
                 layout::check_out(workspace, work)?;
-                let (reply, output, _) = let_agent_work(workspace, work, given, call, None)?;
+                let (reply, given) = let_agent_work(workspace, work, given, call, None)?;
+                let output =
+                    collect::collect_output(workspace, &given, work.base, workspace.snapshot()?)?;
                 JobResult::Worked(reply, output)
             }
             Task::Consult(call) => {
@@ -217,14 +221,14 @@ fn lay_out_for_agent(
     Ok(None)
 }
 
-/// Also gives the files that the work leaves out.
+/// Also gives the input files as the agent got them.
 fn let_agent_work(
     workspace: &Workspace,
     start: &Work,
     given: &InputFiles,
     call: &AgentCall,
     prepared: Option<Prepared>,
-) -> Result<(Reply, AgentOutput, Vec<String>)> {
+) -> Result<(Reply, InputFiles)> {
     let mut given = given.clone();
     inputs::write_inputs(workspace, &mut given, start.base, &start.context_files)?;
     match prepared {
@@ -233,7 +237,5 @@ fn let_agent_work(
     }
     let reply = agent::call(workspace, call)?;
     (workspace.tell)(JobEvent::Collecting)?;
-    let (snapshot, rest) =
-        workspace.worktree.snapshot_and_rest(&workspace.left_out()?, &workspace.kept())?;
-    Ok((reply, collect::collect_output(workspace, &given, start.base, snapshot)?, rest))
+    Ok((reply, given))
 }
