@@ -62,6 +62,13 @@ pub(crate) fn publish(session: &mut Session) {
     }
 }
 
+/// Answers a keystroke at once. Telling the loop of it writes to the disk, and changes no diagnostic.
+pub(crate) fn publish_typing(session: &mut Session) {
+    if session.has_only_typing() && !session.editor.has_backlog() {
+        publish_diagnostics(session, false);
+    }
+}
+
 /// Meanwhile the news stays in the session, where the latest takes the place of what came before.
 fn await_editor(session: &mut Session) {
     if !std::mem::replace(&mut session.is_awaiting_editor, true) {

@@ -9,7 +9,7 @@ use tower_lsp::jsonrpc;
 
 use crate::commands;
 use crate::editor::Editor;
-use crate::publish::publish;
+use crate::publish::{publish, publish_typing};
 use crate::session::{Handle, Session, Task};
 
 /// How long cancelled work may take to clear up before the server ends without it.
@@ -51,6 +51,7 @@ fn work(mut session: Session, tasks: &Receiver<Task<Session>>) {
             polled_at = Instant::now();
             survive(|| session.poll());
         }
+        survive(|| publish_typing(&mut session));
         // Reading a long plan takes a while. A buffer that was opened meanwhile gets its
         // diagnostics ahead of the plan's status, which is the larger message.
         survive(|| session.catch_up());

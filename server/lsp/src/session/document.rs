@@ -93,7 +93,11 @@ impl Document {
     /// `reported` is the editor's own word on whether the buffer is unsaved, if it gives one.
     pub(super) fn compare(&mut self, reported: Option<bool>) {
         self.must_find_missing |= self.origin.is_undecided();
+        let base = |origin: &Origin| origin.base.as_ref().map(Rc::as_ptr);
+        let base_before = base(&self.origin);
         self.origin.compare(&self.path, &self.source, reported);
+        // The base tells which marks the user has changed.
+        self.needs_diagnostics |= base(&self.origin) != base_before;
         self.must_compare = false;
     }
 

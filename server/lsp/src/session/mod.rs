@@ -132,6 +132,13 @@ impl Session {
         self.in_hand = project;
     }
 
+    /// Whether all that is new is in buffers that have had diagnostics before.
+    pub(crate) fn has_only_typing(&self) -> bool {
+        !self.must_search
+            && self.plans.values().all(PlanState::is_current)
+            && self.documents.values().all(|it| it.has_diagnostics || !it.needs_diagnostics)
+    }
+
     /// Takes nothing on disk to be as it was.
     pub(crate) fn look_again(&mut self) {
         self.must_search = true;

@@ -142,6 +142,11 @@ impl PlanState {
         self.stale = Stale { journal: true, file: true, surroundings: true };
     }
 
+    /// Whether the editor has heard all that the disk has to say of it.
+    pub(super) fn is_current(&self) -> bool {
+        self.stale == Stale::default() && !self.pending.needs_refresh
+    }
+
     /// Reads whatever is stale. `buffer` is the plan's, if it is open.
     pub(super) fn catch_up(&mut self, buffer: Option<&Document>) {
         let mut stale = std::mem::take(&mut self.stale);
