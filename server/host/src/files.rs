@@ -94,6 +94,11 @@ pub fn require_writable(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Fails as writing `content` to a file in `folder` would, and leaves nothing there.
+pub fn require_room(folder: &Path, content: &[u8]) -> io::Result<()> {
+    tempfile::tempfile_in(folder)?.write_all(content)
+}
+
 /// Whether a file is marked as a program. Windows has no such mark.
 pub fn is_executable(metadata: &fs::Metadata) -> bool {
     #[cfg(unix)]

@@ -124,6 +124,41 @@ fn commits_are_signed_where_they_must_be() {
 }
 
 #[test]
+fn what_the_user_sets_during_a_run_applies_to_the_next_commit() {
+    let project = Project::with_stories(2);
+    project.git("config filter.upper.clean 'tr a-z A-Z'");
+    project.agent().on("US-002").waits_at("agent");
+    project.agent().succeeds();
+    let run = project.spawn("run");
+    project.reach("agent");
+
+    project.git("config author.name 'Zoë Other'");
+    project.write(".git/info/attributes", "progress.txt filter=upper\n");
+    project.open("agent");
+
+    run.finish();
+    let user = project.git("config user.name");
+    assert_eq!(project.git("log -2 --format=%an/%cn"), format!("Zoë Other/{user}\n{user}/{user}"));
+    assert_contains(&project.git("cat-file blob HEAD~:progress.txt"), "done, unchecked");
+    assert_contains(&project.git("cat-file blob HEAD:progress.txt"), "DONE, UNCHECKED");
+}
+
+#[test]
+fn a_commit_has_the_line_ends_and_the_date_that_git_would_give_it() {
+    let project = Project::with_stories(2);
+    project.git("config core.autocrlf true");
+    project.write("prd.json", &project.read("prd.json").replace('\n', "\r\n"));
+    project.agent().succeeds();
+    project.run("step").exits(0);
+    assert_contains(&project.git("ls-files --eol prd.json"), "i/lf    w/crlf");
+
+    let run = project.command("run").env("GIT_AUTHOR_DATE", "1000000000 +0200").output().unwrap();
+
+    assert!(run.status.success(), "{run:?}");
+    assert_eq!(project.git("log -1 --format=%aI"), "2001-09-09T03:46:40+02:00");
+}
+
+#[test]
 fn filters_apply_to_the_code_and_to_the_plan() {
     let project = Project::with_stories(1);
     for direction in ["clean", "smudge"] {

@@ -107,6 +107,13 @@ fn land_entry(queue: &mut LockedQueue, entry: &QueueEntry) -> Result<Option<(Obs
     }
 
     if let (Some(commit), false) = (entry.commit, entry.is_on_branch) {
+        // A disk that is found full only afterwards leaves the user's files behind their branch.
+        let contents = (changes.iter().zip(&merged))
+            .filter_map(|(change, (_, content))| Some((change, content.as_deref()?)));
+        if let Some((change, longest)) = contents.max_by_key(|(_, content)| content.len()) {
+            host::files::require_room(&queue.branch.repository.location.git_dir, longest)
+                .map_err(|error| Error::file("write", &root.join(&change.path), &error))?;
+        }
         let spared: Vec<_> = entry.meta.files.iter().map(String::as_str).collect();
         if let Some(obstacle) = queue.advance(commit, &spared)? {
             return Ok(Some((describe(&obstacle), obstacle.is_passing())));

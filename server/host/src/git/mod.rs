@@ -10,6 +10,7 @@ mod diff;
 mod error;
 mod letter_case;
 mod objects;
+mod plain_objects;
 mod private_common;
 mod ref_files;
 mod refs;

@@ -264,16 +264,38 @@ impl Objects {
     pub fn write_tree(&self, files: &[(String, &[u8])]) -> Result<Oid> {
         let mut edits = Vec::new();
         for (path, content) in files {
-            edits.push((path.as_str(), Some((self.0.blob(content)?, FileMode::Blob.into()))));
+            edits.push((path.as_str(), Some((self.write_blob(content)?, FileMode::Blob.into()))));
         }
         Ok(self.edited(None, &edits)?.write()?)
+    }
+
+    /// Unlike `git2::Repository::blob`, this writes no file for content that is there already.
+    pub(super) fn write_blob(&self, content: &[u8]) -> Result<Oid> {
+        Ok(self.0.odb()?.write(git2::ObjectType::Blob, content)?)
+    }
+
+    /// Stores the tree that an index file holds.
+    pub(super) fn tree_of_index(&self, file: &Path) -> Result<Oid> {
+        let id = git2::Index::open(file)?.write_tree_to(&self.0)?;
+        // The index may only remember a tree that git has pruned since.
+        Ok(self.tree(id)?.id())
     }
 
     /// An unsigned commit for the tool's own records, which never reaches a branch.
     pub fn write_record(&self, tree: Oid, parent: Oid, message: &str) -> Result<Oid> {
         let author = Signature::now("ralph-loop", "ralph-loop@localhost")?;
+        self.write_commit([&author, &author], tree, parent, message)
+    }
+
+    pub(super) fn write_commit(
+        &self,
+        [author, committer]: [&Signature; 2],
+        tree: Oid,
+        parent: Oid,
+        message: &str,
+    ) -> Result<Oid> {
         let (tree, parent) = (self.tree(tree)?, self.0.find_commit(parent)?);
-        Ok(self.0.commit(None, &author, &author, &message.replace('\0', ""), &tree, &[&parent])?)
+        Ok(self.0.commit(None, author, committer, &message.replace('\0', ""), &tree, &[&parent])?)
     }
 
     /// Applies the change from `from` to `to` on top of `onto`.

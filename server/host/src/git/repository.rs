@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use git2::Oid;
 
 use super::Objects;
 use super::command::{Git, Output};
 use super::error::Result;
+use super::plain_objects::PlainObjects;
 use crate::lock::Lock;
 
 /// The first with `git hook run`.
@@ -54,11 +56,12 @@ pub struct Repository {
     pub location: Location,
     lock: Option<Lock>,
     runs_hooks: bool,
+    plain_objects: Arc<Mutex<Option<PlainObjects>>>,
 }
 
 impl Repository {
     pub fn new(location: Location) -> Self {
-        Self { location, lock: None, runs_hooks: true }
+        Self { location, lock: None, runs_hooks: true, plain_objects: Arc::default() }
     }
 
     /// Runs `git init`.
@@ -173,7 +176,9 @@ impl Repository {
 
     /// Stores `content` as `git add` would if it were the file `path`, filters included.
     pub fn store_file(&self, path: &str, content: &[u8]) -> Result<Oid> {
-        Ok(self.store_files(&[(path, content)])?[0])
+        let copy = temporary(content)?;
+        let command = self.git().args(["hash-object", "-w"]).arg(format!("--path={path}"));
+        command.arg("--").arg(copy.path()).run()?.oid()
     }
 
     /// `tree` with these files [stored](Self::store_file) in it, less those that have no content.
@@ -183,31 +188,27 @@ impl Repository {
         tree: Oid,
         files: &[(String, Option<Vec<u8>>)],
     ) -> Result<Oid> {
-        let present = files.iter().filter_map(|(path, it)| Some((&**path, it.as_deref()?)));
-        let mut blobs = self.store_files(&present.collect::<Vec<_>>())?.into_iter();
+        let store = |path, content| {
+            if self.ask_plain_objects(|it| it.is_plain_file(self.git(), path, content))? {
+                return objects.write_blob(content);
+            }
+            self.store_file(path, content)
+        };
         let mut edits = Vec::new();
         for (path, content) in files {
-            let blob = if content.is_some() { blobs.next() } else { None };
+            let blob = content.as_deref().map(|content| store(path, content)).transpose()?;
             edits.push(objects.file_edit(tree, path, blob)?);
         }
         objects.edit_tree(tree, &edits)
     }
 
-    /// Each file takes a process, so several run at once.
-    fn store_files(&self, files: &[(&str, &[u8])]) -> Result<Vec<Oid>> {
-        let mut blobs = Vec::new();
-        for some in files.chunks(8) {
-            let copies: Vec<_> =
-                some.iter().map(|(_, content)| temporary(content)).collect::<Result<_>>()?;
-            let commands = some.iter().zip(&copies).map(|((path, _), copy)| {
-                let command = self.git().args(["hash-object", "-w"]).arg(format!("--path={path}"));
-                command.arg("--").arg(copy.path())
-            });
-            for output in Git::run_together(commands.collect())? {
-                blobs.push(output.oid()?);
-            }
-        }
-        Ok(blobs)
+    fn ask_plain_objects<T>(&self, ask: impl FnOnce(&mut PlainObjects) -> Result<T>) -> Result<T> {
+        let mut kept = self.plain_objects.lock().unwrap_or_else(PoisonError::into_inner);
+        let Location { root, git_dir, common_dir } = &self.location;
+        // The configuration can depend on the branch.
+        let others = [git_dir.join("HEAD"), common_dir.join("info").join("attributes")];
+        let current = kept.take().filter(PlainObjects::is_current);
+        ask(kept.insert(current.map_or_else(|| PlainObjects::ask(self.git(), root, others), Ok)?))
     }
 
     /// A file of a commit or a tree as checking it out would write it, filters included. The files
@@ -222,6 +223,13 @@ impl Repository {
 
     /// Makes a commit in the user's name, without moving any ref.
     pub fn commit(&self, tree: Oid, parent: Oid, message: &str, sign: bool) -> Result<Oid> {
+        let person = |variable| self.ask_plain_objects(|it| it.signature(self.git(), variable));
+        if !sign
+            && let Some(author) = person("GIT_AUTHOR_IDENT")?
+            && let Some(committer) = person("GIT_COMMITTER_IDENT")?
+        {
+            return self.objects()?.write_commit([&author, &committer], tree, parent, message);
+        }
         let file = temporary(message.as_bytes())?;
         (self.git().arg("commit-tree").args(sign.then_some("-S")))
             .args(["-p", &parent.to_string(), "-F"])

@@ -3,9 +3,11 @@
 //! The agent has the ordinary index to itself. Nothing that it stages, hides or commits there
 //! changes what a snapshot sees.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use git2::Oid;
 
@@ -107,8 +109,7 @@ impl Worktree {
             paths.retain(|path| {
                 !root.join(path).symlink_metadata().is_ok_and(|it| it.len() > max_bytes)
             });
-            copy.record(paths)?;
-            copy.write_tree().run()?.oid()
+            copy.record(&paths)
         };
         let _ = copy_index(&records.join("index"), &copy.index);
         match look() {
@@ -264,11 +265,8 @@ impl Worktree {
 
     /// The other files, ignored or not, less those that match a pattern in `kept`.
     pub fn untracked(&self, kept: &[String]) -> Result<Vec<String>> {
-        Ok(self.list_untracked(kept).run()?.paths())
-    }
-
-    fn list_untracked(&self, kept: &[String]) -> Git {
-        self.private_git().args(["ls-files", "-z", "--others"]).args(excluding(kept))
+        let command = self.private_git().args(["ls-files", "-z", "--others"]);
+        Ok(command.args(excluding(kept)).run()?.paths())
     }
 
     /// The files that the private index lacks, and that the project's own rules do not ignore.
@@ -291,7 +289,7 @@ impl Worktree {
 
     /// The tree that `git add --all` would stage, less new files that match a pattern in `left_out`.
     pub fn snapshot(&self, left_out: &[String]) -> Result<Oid> {
-        self.snapshot_with(left_out, || self.write_tree().run()?.oid())
+        self.snapshot_with(left_out, |paths| self.record(paths))
     }
 
     /// A [`Self::snapshot`], and what is [`Self::untracked`] after it.
@@ -300,18 +298,24 @@ impl Worktree {
         left_out: &[String],
         kept: &[String],
     ) -> Result<(Oid, Vec<String>)> {
-        self.snapshot_with(left_out, || {
-            let outputs = Git::run_together(vec![self.write_tree(), self.list_untracked(kept)])?;
-            Ok((outputs[0].oid()?, outputs[1].paths()))
+        self.snapshot_with(left_out, |paths| {
+            let (tree, mut rest) = thread::scope(|scope| {
+                let rest = scope.spawn(|| self.untracked(kept));
+                Result::Ok((self.record(paths)?, rest.join().expect("a listing does not panic")?))
+            })?;
+            // The listing may have read the index before these were in it.
+            let recorded: HashSet<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+            rest.retain(|path| path.ends_with('/') || !recorded.contains(path.as_str()));
+            Ok((tree, rest))
         })
     }
 
-    fn write_tree(&self) -> Git {
-        self.private_git().arg("write-tree")
-    }
-
-    fn snapshot_with<T>(&self, left_out: &[String], read: impl Fn() -> Result<T>) -> Result<T> {
-        let snapshot = || self.record_all(left_out).and_then(|()| read());
+    fn snapshot_with<T>(
+        &self,
+        left_out: &[String],
+        record: impl Fn(&[OsString]) -> Result<T>,
+    ) -> Result<T> {
+        let snapshot = || record(&self.paths_to_record(left_out)?);
         match snapshot() {
             // Git does not know of the private index, so it prunes what only that refers to.
             Err(error) if error.is_missing_object() => {
@@ -322,7 +326,7 @@ impl Worktree {
         }
     }
 
-    fn record_all(&self, left_out: &[String]) -> Result<()> {
+    fn paths_to_record(&self, left_out: &[String]) -> Result<Vec<OsString>> {
         self.repair()?;
         if self.repository.objects()?.ignores_case() {
             self.follow_changes_of_case()?;
@@ -332,15 +336,15 @@ impl Worktree {
         while !self.is_checkout() && self.dissolve_repositories(&paths)? {
             paths = self.unrecorded(left_out)?;
         }
-        self.record(paths)
+        Ok(paths)
     }
 
-    /// Brings the private index up to date at these paths.
-    fn record(&self, mut paths: Vec<OsString>) -> Result<()> {
+    /// Brings the private index up to date at these paths, and gives its tree.
+    fn record(&self, paths: &[OsString]) -> Result<Oid> {
         // Removals first, so that a file can take the place of a folder.
-        paths.retain(|path| !path.to_string_lossy().ends_with('/'));
+        let paths = paths.iter().filter(|path| !path.to_string_lossy().ends_with('/'));
         let inside = files::Inside(self.root());
-        let (gone, present): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| {
+        let (gone, present): (Vec<_>, Vec<_>) = paths.partition(|path| {
             let full = self.root().join(path);
             let is_plain_folder =
                 !full.is_symlink() && full.is_dir() && !full.join(".git").exists();
@@ -352,7 +356,9 @@ impl Worktree {
                 command.args([how, "--"]).args(batch).write()?;
             }
         }
-        Ok(())
+        // libgit2 saves a process, but cannot read every index, such as a sparse one.
+        (self.repository.objects()?.tree_of_index(&self.index))
+            .or_else(|_| self.private_git().arg("write-tree").run()?.oid())
     }
 
     fn follow_changes_of_case(&self) -> Result<()> {
