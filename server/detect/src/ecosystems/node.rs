@@ -33,6 +33,9 @@ pub(crate) fn detect(folder: &Folder, found: &mut Found) {
     let workspace = node_workspace::around(folder);
     let manager = Manager::of(workspace.as_ref().unwrap_or(folder));
     let package = Package::at(folder, manager);
+    if workspace.is_none() && package.is_copied_member() {
+        return;
+    }
     if let Some(workspace) = &workspace {
         found.belongs_to(workspace);
     // Yarn 2 and later run no script before an install, even with nothing to install.
@@ -220,9 +223,20 @@ impl<'a> Package<'a> {
     }
 
     fn has_dependencies(&self) -> bool {
+        self.ranges().next().is_some() || node_workspace::is_root(self.folder)
+    }
+
+    /// Whether it was taken out of another project's workspace, without which it cannot be installed.
+    fn is_copied_member(&self) -> bool {
+        !self.folder.path.is_empty()
+            && !node_workspace::is_root(self.folder)
+            && self.ranges().filter_map(Value::as_str).any(|it| it.starts_with("workspace:"))
+    }
+
+    /// The version that it wants of each dependency.
+    fn ranges(&self) -> impl Iterator<Item = &Value> {
         let lists = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
-        lists.iter().any(|key| self.json[key].as_object().is_some_and(|list| !list.is_empty()))
-            || node_workspace::is_root(self.folder)
+        lists.into_iter().filter_map(|key| self.json[key].as_object()).flat_map(|it| it.values())
     }
 }
 
@@ -273,6 +287,15 @@ mod tests {
             let package = format!(r#"{{"scripts": {{{scripts}}}}}"#);
             assert_eq!(checks(&[("package.json", &package)]), expected, "{scripts}");
         }
+    }
+
+    #[test]
+    fn a_package_that_was_copied_out_of_a_workspace_is_passed_over() {
+        let copy = r#"{"scripts": {"lint": "eslint"}, "dependencies": {"core": "workspace:*"}}"#;
+        let files =
+            [("package.json", r#"{"scripts": {"test": "jest"}}"#), ("cli/package.json", copy)];
+        assert_eq!(checks(&files), ["npm test"]);
+        assert!(setup(&files).is_empty());
     }
 
     #[test]
