@@ -90,9 +90,9 @@ pub enum Event {
         attempt: u32,
         commit: String,
     },
-    /// A landing was cut short after the branch had moved. Until it was finished, git showed the
-    /// unmarked plan as an edit of the user's, and so it may come back, as from a stash.
-    LandingResumed {
+    /// A crash or a git command of the user's came between a landing's move of the branch and its
+    /// mark. Git then shows the unmarked plan as an edit, which may come back, as from a stash.
+    LandingDisturbed {
         attempt: u32,
     },
     /// The branch has moved to `tip` by other means than a landing, with this effect on stories.

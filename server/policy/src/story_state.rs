@@ -136,7 +136,7 @@ impl Sources<'_> {
             };
             let run = self.state.run.as_ref().filter(|run| self.is_live && run.end.is_none());
             let is_of_live_run = run.is_some_and(|run| run.start.run == landing.run);
-            if !is_marked && !landing.mark_lost && !landing.was_resumed && !is_of_live_run {
+            if !is_marked && !landing.mark_lost && !landing.was_disturbed && !is_of_live_run {
                 // Its mark was cleared between runs, which reopens it.
                 return status;
             }

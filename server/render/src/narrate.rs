@@ -142,7 +142,7 @@ fn words(event: &Event, state: &State) -> Option<(Tone, String)> {
         Event::PlanReplaced => (Tone::Info, "the plan was replaced".into()),
         Event::Phase { detail: None, .. }
         | Event::MarkLost { lost: false, .. }
-        | Event::LandingResumed { .. }
+        | Event::LandingDisturbed { .. }
         | Event::Announced { .. }
         | Event::Branched(_)
         | Event::Outlined(_)

@@ -118,6 +118,26 @@ fn a_new_branch_in_mid_landing_does_not_get_the_story() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_git_command_that_read_the_branch_too_early_does_not_undo_a_landing() {
+    let project = Project::with_stories(1);
+    project.shell("mkfifo ../paths");
+    // As the reset of `git rebase --autostash` does, in a command that is still running.
+    let stale = "git read-tree --reset -u ORIG_HEAD\n\
+        git clean -n --interactive <> ../paths >/dev/null 2>&1 & echo $! > ../pid\n\
+        until grep -q clean /proc/$!/cmdline; do :; done";
+    project.write("untracked", "for git to ask about");
+    project.script(".git/hooks/post-merge", stale);
+    project.agent().succeeds();
+
+    project.run("run").exits(0);
+
+    project.shell("kill $(cat ../pid)");
+    assert_eq!(project.git("status --porcelain"), "?? untracked");
+    assert_eq!((project.states(), project.landed().len()), (vec!["done".into()], 1));
+}
+
+#[test]
 fn a_resumed_run_keeps_its_limits() {
     let project = Project::with_stories(5).setting("agent.cost_per_iteration = 1");
     project.agent().on_call(2).waits_at("agent");

@@ -19,6 +19,7 @@ use crate::transaction::require_writable;
 pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
     let branch = queue.branch;
     while let Some(entry) = queue.entries.first().cloned() {
+        let old_tip = queue.tip;
         if let Some((Obstruction { reason, files }, is_passing)) = land_entry(queue, &entry)? {
             let now = QueueView::read(branch)?;
             let has_moved = now.tip != queue.tip || now.is_checked_out != queue.is_checked_out;
@@ -36,6 +37,9 @@ pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
             }
             break;
         }
+        if queue.mend_advance(old_tip, &entry.meta.files)? {
+            return Ok(false);
+        }
         let attempt = entry.meta.end.attempt;
         let is_recorded = branch.recorder.with_state(|state| {
             state.attempts.get(&attempt).is_some_and(|attempt| attempt.landed.is_some())
@@ -46,7 +50,7 @@ pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
             queue.transaction.trace(&queue.objects, &branch.loop_files, &branch.name, queue.tip)?;
         }
         if entry.is_on_branch {
-            branch.recorder.record(Event::LandingResumed { attempt })?;
+            branch.recorder.record(Event::LandingDisturbed { attempt })?;
         }
         queue.remove(&entry.name)?;
     }

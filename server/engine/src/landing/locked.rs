@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
+use std::path::Path;
 
 use host::git::{Obstacle, Oid, Repository};
 use host::plan_folder;
@@ -147,6 +148,18 @@ impl<'a> LockedQueue<'a> {
             *self.branch.last_tip.get() = Some(commit);
         }
         Ok(obstacle)
+    }
+
+    /// To be called once the `spared` files of an advance from `old_tip` are written. Says whether the
+    /// user's git has been at work meanwhile, so that they may have to be written again.
+    pub(super) fn mend_advance(&mut self, old_tip: Oid, spared: &[String]) -> Result<bool> {
+        if !self.is_checked_out || old_tip == self.tip {
+            return Ok(false);
+        }
+        self.view.saved.get_mut().clear();
+        let is_spared = |path: &str| spared.iter().any(|it| Path::new(path).starts_with(it));
+        let (name, commits) = (&self.branch.name, (old_tip, self.tip));
+        Ok(self.repository.mend_fast_forward(&self.objects, name, commits, is_spared)?)
     }
 
     /// The files that an advance would change under an unsaved buffer. The plan and the log are

@@ -197,6 +197,44 @@ impl Repository {
         Ok(Some(Obstacle::Refused(refusal)))
     }
 
+    /// Waits for a git command that the user began during a fast-forward, and says whether there was
+    /// one. If that read `HEAD` too early, it has put the files back, and they are moved on again.
+    ///
+    /// `is_spared` tells the files that are the caller's to write.
+    pub fn mend_fast_forward(
+        &self,
+        objects: &Objects,
+        branch: &str,
+        (from, to): (Oid, Oid),
+        is_spared: impl Fn(&str) -> bool,
+    ) -> Result<bool> {
+        if !users_commands::wait_for(self.root()) {
+            return Ok(false);
+        }
+        let mend = || {
+            let head = super::refs::head_of(&self.location, self.git())?;
+            if head != Some((to, Head::Branch(branch.to_owned()))) {
+                return Ok(());
+            }
+            let command = self.git().args(["diff-index", "--cached", "--name-only", "-z"]);
+            let moved: HashSet<_> =
+                command.arg(from.to_string()).run()?.paths().into_iter().collect();
+            let changes = objects.changed_paths(from, to)?;
+            let stale = changes.iter().map(|it| it.path.as_str()).filter(|it| !moved.contains(*it));
+            let (spared, others): (Vec<_>, Vec<_>) = stale.partition(|path| is_spared(path));
+            self.stage(objects, to, &spared)?;
+            if others.is_empty() {
+                return Ok(());
+            }
+            self.git().args(["read-tree", "-m", "-u", &from.to_string(), &to.to_string()]).write()
+        };
+        // The user is still at work there, and git shows them what is behind.
+        if let Err(error) = mend() {
+            tracing::warn!(%error, "cannot bring the checkout up to its branch");
+        }
+        Ok(true)
+    }
+
     fn has_reached(&self, objects: &Objects, branch: &str, commit: Oid) -> Result<bool> {
         let name = super::branch_ref(branch);
         if objects.peek(&name) == Some(commit) {

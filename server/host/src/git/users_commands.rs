@@ -18,9 +18,9 @@ const CHANGES_CHECKOUT: &[&str] = &[
     "reset", "restore", "revert", "rm", "stash", "switch",
 ];
 
-/// Waits a moment for commands that change the checkout.
-pub(super) fn wait_for(root: &Path) {
-    wait(root, PATIENCE, changes_checkout);
+/// Waits a moment for commands that change the checkout. Says whether there was one.
+pub(super) fn wait_for(root: &Path) -> bool {
+    wait(root, PATIENCE, changes_checkout)
 }
 
 /// Waits for a command that deletes all new objects that had no ref when it began. Says whether

@@ -150,8 +150,8 @@ pub struct Landing {
     pub evidence: Evidence,
     pub reviewed: bool,
     pub mark_lost: bool,
-    /// See [`Event::LandingResumed`](crate::Event::LandingResumed).
-    pub was_resumed: bool,
+    /// See [`Event::LandingDisturbed`](crate::Event::LandingResumed).
+    pub was_disturbed: bool,
 }
 
 impl Landing {

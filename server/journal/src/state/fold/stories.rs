@@ -34,10 +34,10 @@ impl State {
                     Some(Obstruction { reason: reason.clone(), files: files.clone() });
             }
             Event::Landed { attempt, commit } => self.land(*attempt, commit),
-            Event::LandingResumed { attempt } => {
+            Event::LandingDisturbed { attempt } => {
                 let landings = self.stories.values_mut().filter_map(|it| it.landing.as_mut());
                 for landing in landings.filter(|it| it.attempt == *attempt) {
-                    landing.was_resumed = true;
+                    landing.was_disturbed = true;
                 }
             }
             Event::Traced { branch, tip, relocations } => {
@@ -232,7 +232,7 @@ impl State {
             evidence: attempt.end.as_ref().and_then(|end| end.evidence).unwrap_or_default(),
             reviewed: attempt.is_by_hand,
             mark_lost: false,
-            was_resumed: false,
+            was_disturbed: false,
         };
         for story in &stories {
             let record = self.record_for(story);
