@@ -196,6 +196,29 @@ fn line_ends_that_git_converts_survive() {
 }
 
 #[test]
+fn work_is_read_whole_from_every_kind_of_index() {
+    for setup in [
+        "git sparse-checkout set --sparse-index here",
+        "git config core.splitIndex true; git update-index --split-index",
+        "git config feature.manyFiles true; git update-index --index-version 4",
+    ] {
+        for command in ["run", "run --in-place"] {
+            let project = Project::with_stories(1).file("here/a", "").file("away/b", "old");
+            project.shell(setup);
+            project.agent().writes("here/a").writes("here/new").claims_done();
+
+            project.run(command).exits(0);
+
+            assert_eq!(
+                project.git("diff --name-only HEAD~ HEAD -- here away"),
+                "here/a\nhere/new",
+                "{setup}; {command}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_sparse_checkout_stays_sparse_and_loses_no_file() {
     let project =
         Project::with_stories(1).file("here/a", "").file("away/b", "old").check("test -e away/b");

@@ -151,18 +151,22 @@ fn a_resumed_run_keeps_its_limits() {
     assert_eq!(project.end_reason(), "budget");
 }
 
-#[test]
-fn a_story_that_landed_before_a_crash_gets_its_tag_push_and_hook() {
-    let project = Project::with_stories(1)
-        .check("true")
-        .setting("git.tag = true\ngit.push = true\nhooks.story_done = 'echo told >> ../told'");
-    project.shell("git init -q --bare ../remote; git remote add origin ../remote");
+fn crash_as_the_branch_moves(project: &Project) {
     project.script(".git/hooks/post-merge", &project.gate("landed"));
     project.agent().succeeds();
     let run = project.spawn("run");
     project.reach("landed");
     run.kill();
     project.open("landed");
+}
+
+#[test]
+fn a_story_that_landed_before_a_crash_gets_its_tag_push_and_hook() {
+    let project = Project::with_stories(1)
+        .check("true")
+        .setting("git.tag = true\ngit.push = true\nhooks.story_done = 'echo told >> ../told'");
+    project.shell("git init -q --bare ../remote; git remote add origin ../remote");
+    crash_as_the_branch_moves(&project);
 
     project.run("run").exits(0);
 
@@ -174,12 +178,7 @@ fn a_story_that_landed_before_a_crash_gets_its_tag_push_and_hook() {
 #[test]
 fn a_plan_that_a_crash_left_unmarked_reopens_nothing_when_it_returns_from_a_stash() {
     let project = Project::with_stories(1).check("true");
-    project.script(".git/hooks/post-merge", &project.gate("landed"));
-    project.agent().succeeds();
-    let run = project.spawn("run");
-    project.reach("landed");
-    run.kill();
-    project.open("landed");
+    crash_as_the_branch_moves(&project);
     project.git("stash -q");
     project.run("run").exits(0);
 
