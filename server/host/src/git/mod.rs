@@ -15,6 +15,7 @@ mod private_common;
 mod ref_files;
 mod refs;
 mod repository;
+mod snapshot;
 mod untracked;
 mod users_commands;
 mod worktree;
