@@ -248,6 +248,20 @@ fn a_merge_that_the_user_starts_meanwhile_is_not_disturbed() {
 }
 
 #[test]
+fn an_edit_that_keeps_the_size_and_the_time_is_not_overwritten() {
+    let project = Project::with_stories(1).file("US-001.txt", "old\n");
+    project.shell("cp -p US-001.txt ../was; echo new > ../new; touch -r ../was ../new");
+
+    during_call(&project, 1, || drop(project.shell("mv ../new US-001.txt"))).exits(1);
+
+    assert_eq!(
+        (project.read("US-001.txt"), project.states()),
+        ("new\n".into(), vec!["queued".into()])
+    );
+    assert_eq!(project.git("status --porcelain"), " M US-001.txt");
+}
+
+#[test]
 fn a_read_only_plan_is_a_clear_stop() {
     let project = Project::with_stories(1);
     let plan = project.read("prd.json");

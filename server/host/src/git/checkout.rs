@@ -8,7 +8,7 @@ use git2::Oid;
 
 use super::command::batches;
 use super::error::{Error, Result};
-use super::{Change, ChangeKind, Head, Objects, Repository, users_commands};
+use super::{Change, ChangeKind, Head, Objects, Repository, users_commands, users_index};
 use crate::files::Inside;
 
 /// Editors lock the index for a moment whenever they look at it, so it is worth waiting this long.
@@ -141,7 +141,7 @@ impl Repository {
             .iter()
             .partition(|it| spared.contains(&it.path.as_str()) && it.kind != ChangeKind::Deleted);
         let mut staged: Vec<&str> = spared.iter().map(|change| change.path.as_str()).collect();
-        let (users_staged, touched) = self.collisions(&staged, &others)?;
+        let (users_staged, touched) = self.collisions((objects, from), &staged, &others)?;
 
         let mut in_the_way = Vec::new();
         // What is staged and changed again exists nowhere else.
@@ -303,6 +303,7 @@ impl Repository {
     /// Those of `spared` that are staged, and the paths at which `changes` meet something of the user's.
     fn collisions(
         &self,
+        head: (&Objects, Oid),
         spared: &[&str],
         changes: &[&Change],
     ) -> Result<(Vec<Uncommitted>, Vec<String>)> {
@@ -313,7 +314,11 @@ impl Repository {
             .map(|change| change.path.as_str())
             .collect();
         let (mut staged, mut touched) = (Vec::new(), Vec::new());
-        for batch in batches(&[spared, &existing].concat()) {
+        let mut doubtful = [spared, &existing].concat();
+        if users_index::is_untouched(&self.location, head, spared, &existing) {
+            doubtful.clear();
+        }
+        for batch in batches(&doubtful) {
             for file in self.status(batch)? {
                 if !spared.contains(&file.path.as_str()) {
                     touched.push(file.path);

@@ -18,6 +18,7 @@ mod repository;
 mod snapshot;
 mod untracked;
 mod users_commands;
+mod users_index;
 mod worktree;
 
 pub use checkout::{Obstacle, Unfinished};

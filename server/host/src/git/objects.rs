@@ -274,13 +274,6 @@ impl Objects {
         Ok(self.0.odb()?.write(git2::ObjectType::Blob, content)?)
     }
 
-    /// Stores the tree that an index file holds.
-    pub(super) fn tree_of_index(&self, file: &Path) -> Result<Oid> {
-        let id = git2::Index::open(file)?.write_tree_to(&self.0)?;
-        // The index may only remember a tree that git has pruned since.
-        Ok(self.tree(id)?.id())
-    }
-
     /// An unsigned commit for the tool's own records, which never reaches a branch.
     pub fn write_record(&self, tree: Oid, parent: Oid, message: &str) -> Result<Oid> {
         let author = Signature::now("ralph-loop", "ralph-loop@localhost")?;

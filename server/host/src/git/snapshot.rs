@@ -118,9 +118,7 @@ impl Worktree {
                 command.args([how, "--"]).args(batch).write()?;
             }
         }
-        // libgit2 saves a process, but cannot read every index, such as a sparse one.
-        (self.repository.objects()?.tree_of_index(&self.index))
-            .or_else(|_| self.private_git().arg("write-tree").run()?.oid())
+        self.private_git().arg("write-tree").run()?.oid()
     }
 
     fn follow_changes_of_case(&self) -> Result<()> {
