@@ -138,6 +138,18 @@ fn a_git_command_that_read_the_branch_too_early_does_not_undo_a_landing() {
 }
 
 #[test]
+fn a_git_clean_that_read_the_index_too_early_costs_a_story_no_file() {
+    let project = Project::with_stories(1);
+    project.script(".git/hooks/post-merge", "rm US-001.txt");
+    project.agent().succeeds();
+
+    project.run("run").exits(0);
+
+    assert_eq!(project.git("status --porcelain"), "");
+    assert_eq!((project.states(), project.landed().len()), (vec!["done".into()], 1));
+}
+
+#[test]
 fn a_resumed_run_keeps_its_limits() {
     let project = Project::with_stories(5).setting("agent.cost_per_iteration = 1");
     project.agent().on_call(2).waits_at("agent");

@@ -197,8 +197,8 @@ impl Repository {
         Ok(Some(Obstacle::Refused(refusal)))
     }
 
-    /// Waits for a git command that the user began during a fast-forward, and says whether there was
-    /// one. If that read `HEAD` too early, it has put the files back, and they are moved on again.
+    /// Says whether a git command of the user's has crossed a fast-forward, and waits for it. One that
+    /// read `HEAD` or the index too early has put files back or deleted new ones, and that is undone.
     ///
     /// `is_spared` tells the files that are the caller's to write.
     pub fn mend_fast_forward(
@@ -208,31 +208,51 @@ impl Repository {
         (from, to): (Oid, Oid),
         is_spared: impl Fn(&str) -> bool,
     ) -> Result<bool> {
-        if !users_commands::wait_for(self.root()) {
+        let was_busy = users_commands::wait_for(self.root());
+        let changes = objects.changed_paths(from, to)?;
+        let added = changes.iter().filter(|it| it.kind == ChangeKind::Added);
+        let absent: Vec<_> = (added.map(|it| it.path.as_str()))
+            .filter(|path| !is_spared(path) && self.root().join(path).symlink_metadata().is_err())
+            .collect();
+        if !was_busy && absent.is_empty() {
             return Ok(false);
         }
         let mend = || {
             let head = super::refs::head_of(&self.location, self.git())?;
             if head != Some((to, Head::Branch(branch.to_owned()))) {
-                return Ok(());
+                return Ok(true);
             }
             let command = self.git().args(["diff-index", "--cached", "--name-only", "-z"]);
             let moved: HashSet<_> =
                 command.arg(from.to_string()).run()?.paths().into_iter().collect();
-            let changes = objects.changed_paths(from, to)?;
             let stale = changes.iter().map(|it| it.path.as_str()).filter(|it| !moved.contains(*it));
             let (spared, others): (Vec<_>, Vec<_>) = stale.partition(|path| is_spared(path));
             self.stage(objects, to, &spared)?;
-            if others.is_empty() {
-                return Ok(());
+            if !others.is_empty() {
+                let trees = [from.to_string(), to.to_string()];
+                self.git().args(["read-tree", "-m", "-u"]).args(trees).write()?;
             }
-            self.git().args(["read-tree", "-m", "-u", &from.to_string(), &to.to_string()]).write()
+            Result::Ok(self.write_deleted(&absent)? || !others.is_empty() || was_busy)
         };
         // The user is still at work there, and git shows them what is behind.
-        if let Err(error) = mend() {
+        Ok(mend().unwrap_or_else(|error| {
             tracing::warn!(%error, "cannot bring the checkout up to its branch");
+            true
+        }))
+    }
+
+    /// Writes those of `paths` that only the index has, unless a sparse checkout leaves them out.
+    /// Says whether there were any.
+    fn write_deleted(&self, paths: &[&str]) -> Result<bool> {
+        let mut deleted = Vec::new();
+        for batch in batches(paths) {
+            let command = self.git().literal_paths().args(["ls-files", "-z", "--deleted", "--"]);
+            deleted.extend(command.args(batch).run()?.paths());
         }
-        Ok(true)
+        for batch in batches(&deleted) {
+            self.git().args(["checkout-index", "--index", "--"]).args(batch).write()?;
+        }
+        Ok(!deleted.is_empty())
     }
 
     fn has_reached(&self, objects: &Objects, branch: &str, commit: Oid) -> Result<bool> {
