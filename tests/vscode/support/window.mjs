@@ -101,9 +101,14 @@ export class Window {
     return this.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]");
   }
 
+  /** VS Code's own frame around a page. */
+  get #webviewHost() {
+    return this.page.frameLocator("iframe.webview.ready:visible");
+  }
+
   /** The story's page, or the report. */
   get webview() {
-    return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
+    return this.#webviewHost.frameLocator("#active-frame");
   }
 
   /** A link or a button on the story's page. */
@@ -112,16 +117,31 @@ export class Window {
   }
 
   /**
-   * Presses a link or a button on the story's page. VS Code notices only a while later that a page
-   * has the focus, and would then take that from whatever the link has opened.
+   * Presses a link or a button on the story's page. VS Code polls whether a page has the focus. If
+   * it saw that only after the click, it would take the focus from whatever the link has opened.
    */
   async follow(name) {
     const activePage = this.page.locator(".editor-group-container.active [id^=webview-editor]");
     await until(`the page with ${name} has the focus`, async () => {
+      // It would never hear of a focus that left and came back between two polls.
+      await this.#nextFocusPoll();
       await this.link(name).focus();
       return (await activePage.count()) > 0;
     });
     await this.link(name).click();
+  }
+
+  async #nextFocusPoll() {
+    await this.#webviewHost.locator(":root").evaluate(
+      ({ ownerDocument }) =>
+        new Promise((resolve) => {
+          ownerDocument.hasFocus = () => {
+            delete ownerDocument.hasFocus;
+            resolve();
+            return ownerDocument.hasFocus();
+          };
+        }),
+    );
   }
 
   /** The list under a heading of the story's page. */
