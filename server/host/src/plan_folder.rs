@@ -6,7 +6,9 @@
 use std::fs::{self, DirEntry, File};
 use std::io::{self, Read};
 use std::path::Path;
-use std::thread;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
 
 /// What is packed in place of a link or of an overlong file, and makes it count as unreadable.
 pub(crate) const NOT_TEXT: &[u8] = b"\0";
@@ -32,7 +34,6 @@ pub fn read_files(folder: &Path, limit: u64) -> io::Result<Vec<(String, Vec<u8>)
 }
 
 fn read_listed(folder: &Path, limit: u64) -> io::Result<Vec<(String, Vec<u8>)>> {
-    const FILES_FOR_A_THREAD: usize = 1000;
     let mut listed = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -41,36 +42,23 @@ fn read_listed(folder: &Path, limit: u64) -> io::Result<Vec<(String, Vec<u8>)>> 
             listed.push((name, entry));
         }
     }
-    let threads = thread::available_parallelism().map_or(1, usize::from);
-    let share = listed.len().div_ceil(threads).max(FILES_FOR_A_THREAD);
-    thread::scope(|scope| {
-        let mut shares = listed.chunks(share);
-        let own = shares.next().unwrap_or_default();
-        let others: Vec<_> = shares.map(|it| scope.spawn(move || read_each(it, limit))).collect();
-        let mut files = read_each(own, limit)?;
-        for other in others {
-            files.extend(other.join().expect("reading a file does not panic")?);
-        }
-        Ok(files)
-    })
+    let total = AtomicUsize::new(0);
+    let files = listed.into_par_iter().with_min_len(plan::folder::FILES_FOR_A_THREAD);
+    // What has been read by then is enough for the plan to be refused as too large.
+    let files = files.filter(|_| total.load(Ordering::Relaxed) <= plan::MAX_BYTES);
+    let read = |buffer: &mut Vec<u8>, (name, entry): (String, DirEntry)| {
+        let content = read_file(&entry, limit, buffer)?;
+        total.fetch_add(content.len(), Ordering::Relaxed);
+        Ok((name, content.to_vec()))
+    };
+    files.map_init(|| Vec::with_capacity(1 << 16), read).collect()
 }
 
-fn read_each(listed: &[(String, DirEntry)], limit: u64) -> io::Result<Vec<(String, Vec<u8>)>> {
-    let (mut files, mut total) = (Vec::with_capacity(listed.len()), 0);
-    let mut content = Vec::with_capacity(1 << 16);
-    for (name, entry) in listed {
-        content.clear();
-        let is_file = entry.file_type()?.is_file();
-        if is_file {
-            File::open(entry.path())?.take(limit + 1).read_to_end(&mut content)?;
-        }
-        let content = if is_file && content.len() as u64 <= limit { &content } else { NOT_TEXT };
-        files.push((name.clone(), content.to_vec()));
-        total += content.len();
-        if total > plan::MAX_BYTES {
-            // That is enough for the plan to be refused as too large.
-            break;
-        }
+fn read_file<'a>(entry: &DirEntry, limit: u64, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    if !entry.file_type()?.is_file() {
+        return Ok(NOT_TEXT);
     }
-    Ok(files)
+    buffer.clear();
+    File::open(entry.path())?.take(limit + 1).read_to_end(buffer)?;
+    Ok(if buffer.len() as u64 <= limit { buffer } else { NOT_TEXT })
 }

@@ -10,6 +10,7 @@ pub(crate) mod sections;
 pub(crate) mod settings;
 
 pub use packed::{Change, File, changes, file_at, files, is_packed, is_plan_file, pack};
+pub use read::FILES_FOR_A_THREAD;
 
 pub(crate) use front_matter::FrontMatter;
 pub(crate) use read::{is_bookkeeping, read, without_number};

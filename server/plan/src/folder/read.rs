@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::front_matter::FrontMatter;
 use super::packed::{self, File};
 use super::sections::{Purpose, Section, sections};
@@ -20,17 +22,30 @@ use crate::{
 /// The keys that say nothing about what is to be built.
 const BOOKKEEPING: &str = "status assignee reporter createddate updateddate modifiedfiles ordinal";
 
+/// Fewer are read sooner than another thread wakes.
+pub const FILES_FOR_A_THREAD: usize = 250;
+
 pub(crate) fn read(text: &str, plan: &mut Plan) {
     let lone_name = plan.dialect.settings.entry(FILE).or_default().clone();
-    let mut parents = Vec::new();
-    for file in packed::files(text) {
+    let read_file = |file: File| {
         let name = if file.name.is_empty() { &lone_name } else { file.name };
         if !plan.dialect.is_story_file(name) || (file.is_readable && file.text.trim().is_empty()) {
-            continue;
+            return None;
         }
-        let (dialect, flaws) = (&plan.dialect, &mut plan.flaws);
-        let reader = Reader { text, dialect, flaws, story: Story::default(), parent: None };
-        match reader.read(&file, name) {
+        let (dialect, mut flaws) = (&plan.dialect, Vec::new());
+        let reader =
+            Reader { text, dialect, flaws: &mut flaws, story: Story::default(), parent: None };
+        Some((reader.read(&file, name), flaws))
+    };
+    let files: Vec<_> = packed::files(text).collect();
+    let read: Vec<_> =
+        files.into_par_iter().with_min_len(FILES_FOR_A_THREAD).map(read_file).collect();
+
+    let mut parents = Vec::new();
+    plan.stories.reserve(read.len());
+    for (story, flaws) in read.into_iter().flatten() {
+        plan.flaws.extend(flaws);
+        match story {
             Ok((story, parent)) => {
                 parents.extend(parent.map(|parent| (plan.stories.len(), parent)));
                 plan.stories.push(story);
