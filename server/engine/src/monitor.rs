@@ -6,7 +6,7 @@ use host::git::Oid;
 use journal::{Entry, Journal, Relocation, State};
 use message::{Error, Result};
 use plan::Plan;
-use policy::status::Sources;
+use policy::status::{Detail, Sources};
 use policy::{plan_identity, rewording};
 use protocol::{RunStatus, Status, StoryStatus};
 
@@ -111,7 +111,9 @@ impl Monitor {
     ///
     /// A version older than the journal shows the marks that it lacks as lost.
     pub fn status_of(&self, plan: Option<&Plan>) -> Status {
-        let mut status = derive(&self.project, plan, self.state(), self.is_live, &self.relocations);
+        let recorded = sources(&self.project, self.state(), self.is_live);
+        let sources = Sources { relocations: &self.relocations, ..recorded };
+        let mut status = derive(&self.project, plan, sources);
         for story in &mut status.stories {
             story.folder.take_if(|folder| !folder.is_dir());
         }
@@ -137,20 +139,26 @@ pub(crate) fn recorded_status(
     state: &State,
     is_live: bool,
 ) -> Status {
-    derive(project, plan, state, is_live, &[])
+    derive(project, plan, sources(project, state, is_live))
 }
 
-fn derive(
+/// The same for a worker's next move.
+pub(crate) fn status_for_next_move(
     project: &Project,
     plan: Option<&Plan>,
     state: &State,
-    is_live: bool,
-    relocations: &[Relocation],
 ) -> Status {
+    derive(project, plan, Sources { detail: Detail::ForNextMove, ..sources(project, state, true) })
+}
+
+fn sources<'a>(project: &'a Project, state: &'a State, is_live: bool) -> Sources<'a> {
     let (limits, owner) = (&project.settings.limits, project.plan_owner());
+    Sources { state, is_live, limits, owner, relocations: &[], detail: Detail::Full }
+}
+
+fn derive(project: &Project, plan: Option<&Plan>, sources: Sources) -> Status {
     let path = dunce::simplified(&project.plan_file()).display().to_string();
-    let sources = Sources { state, is_live, limits, owner, relocations };
-    let marked = plan.and_then(|plan| apart::with_marks_of_branch(project, plan, state));
+    let marked = plan.and_then(|plan| apart::with_marks_of_branch(project, plan, sources.state));
     policy::status::derive(marked.as_ref().or(plan), &sources, project.plan_path.clone(), path)
 }
 

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use agents::Unavailable;
 use jiff::Timestamp;
-use message::text;
 use settings::Limits;
 
 use crate::agent_selection::ResolvedAgent;
@@ -30,7 +29,12 @@ pub enum Choice<'a> {
         until: Timestamp,
         reason: String,
     },
-    /// Nobody will be able to work soon enough, for this reason.
+    /// The wait would be longer than the settings allow.
+    TooLate {
+        until: Timestamp,
+        reason: String,
+    },
+    /// No wait would help, for this reason.
     Nobody(String),
 }
 
@@ -96,10 +100,9 @@ impl Availability {
             (Some(Backoff { until: Some(until), reason, .. }), _) => {
                 Choice::Wait { until: *until, reason: reason.clone() }
             }
-            (_, Some(Backoff { until: Some(until), reason, .. })) => Choice::Nobody(format!(
-                "{reason}; waiting until {} would pass `wait` under [limits]",
-                text::local_time(*until)
-            )),
+            (_, Some(Backoff { until: Some(until), reason, .. })) => {
+                Choice::TooLate { until: *until, reason: reason.clone() }
+            }
             (_, backoff) => Choice::Nobody(backoff.map(|it| it.reason.clone()).unwrap_or_default()),
         }
     }
@@ -193,7 +196,7 @@ mod tests {
     fn wakes_at(availability: &Availability, agents: &[ResolvedAgent], now: i64) -> Option<i64> {
         match availability.choose(agents, &Limits::default(), at(now)) {
             Choice::Wait { until, .. } => Some(until.as_second()),
-            Choice::Nobody(_) => None,
+            Choice::TooLate { .. } | Choice::Nobody(_) => None,
             Choice::Use(agent) => panic!("{} can work", agent.name()),
         }
     }

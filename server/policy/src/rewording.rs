@@ -30,8 +30,12 @@ pub fn unrecorded(plan: &Plan, state: &State) -> Vec<Event> {
             unknown.push(story);
             continue;
         };
+        let is_reworded = record.fingerprint != story.fingerprint();
+        if !is_reworded && record.landing.is_some() {
+            continue;
+        }
         let Some(landed) = landed_as(state, &story.id, record) else { continue };
-        if record.fingerprint != story.fingerprint() {
+        if is_reworded {
             if likeness(&landed.title, &story.title) < ALIKE_WITH_SAME_ID {
                 continue;
             }

@@ -5,7 +5,7 @@ use message::text::rounded_dollars;
 use plan::{Plan, Story};
 use protocol::{RunStatus, Status, StoryState, StoryStatus};
 
-pub use crate::story_state::Sources;
+pub use crate::story_state::{Detail, Sources};
 
 use crate::{order, plan_identity, rewording};
 

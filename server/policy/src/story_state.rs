@@ -24,6 +24,16 @@ pub struct Sources<'a> {
     pub owner: Owner,
     /// What has become of landed commits since the journal last heard of them.
     pub relocations: &'a [Relocation],
+    pub detail: Detail,
+}
+
+/// How much is worked out of a story that has landed, and is marked done.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Full,
+    /// Only its mark, unless more has happened to it since. The next move is the same, and takes no
+    /// longer late in a long plan.
+    ForNextMove,
 }
 
 impl Sources<'_> {
@@ -99,6 +109,9 @@ impl Sources<'_> {
             ..StoryStatus::default()
         };
         let Some(known) = self.state.stories.get(&story.id) else { return marked };
+        if self.detail == Detail::ForNextMove && story.mark == Mark::Done && is_settled(known) {
+            return marked;
+        }
         let marked = StoryStatus {
             drafts: known.drafts.len(),
             messages: known.conversation.len(),
@@ -227,6 +240,12 @@ impl Sources<'_> {
             (_, None) => StoryState::Open,
         };
     }
+}
+
+/// Whether its landing is the last that a run has done with it.
+fn is_settled(record: &StoryRecord) -> bool {
+    let landed = record.landing.as_ref().map(|landing| &landing.attempt);
+    landed == record.attempts.last() && record.late_failure.is_none()
 }
 
 fn weigh_evidence(status: &mut StoryStatus, record: &StoryRecord, last: Option<&AttemptEnd>) {

@@ -7,7 +7,7 @@ use plan::{Format, Plan};
 use protocol::{Status, StoryState};
 use ralph_loop_policy::budget::Budget;
 use ralph_loop_policy::next_move::{Move, Progress, Scope, Situation, decide};
-use ralph_loop_policy::status::{self, Sources};
+use ralph_loop_policy::status::{self, Detail, Sources};
 use serde_json::{Value, json};
 use settings::Settings;
 
@@ -49,6 +49,12 @@ impl Night {
                     json!({"branch": "main", "tip": "0", "relocations": relocations}),
                 );
             }
+            "failed_late" => {
+                let story = json!({"id": "A-1", "fingerprint": self.plan.stories[0].fingerprint()});
+                let checks = json!([{"command": "t", "passed": false, "millis": 0}]);
+                self.record("verified", json!({"story": story, "commit": "0", "checks": checks}));
+                self.record(word, json!({"story": "A-1"}));
+            }
             "started" => {
                 let story = json!({"id": "A-1", "fingerprint": self.plan.stories[0].fingerprint()});
                 self.record("attempt_started", json!({"attempt": last + 1, "story": story}));
@@ -66,9 +72,13 @@ impl Night {
     }
 
     fn status(&self) -> Status {
+        self.status_with(Detail::Full)
+    }
+
+    fn status_with(&self, detail: Detail) -> Status {
         let (state, limits) = (&self.state, &self.settings.limits);
         let sources =
-            Sources { state, is_live: true, limits, owner: Owner::User, relocations: &[] };
+            Sources { state, is_live: true, limits, owner: Owner::User, relocations: &[], detail };
         status::derive(Some(&self.plan), &sources, String::new(), String::new())
     }
 
@@ -78,7 +88,7 @@ impl Night {
             settings: &self.settings,
             options,
             plan: Some(&self.plan),
-            status: &self.status(),
+            status: &self.status_with(Detail::ForNextMove),
             state: &self.state,
             progress: &progress,
             now: Timestamp::UNIX_EPOCH,
@@ -153,6 +163,22 @@ fn the_next_move_follows_from_the_states_and_the_limits() {
         (' ', five_tries, &whole, "IterationLimit"),
     ] {
         assert_eq!(Night::new(mark, course).next_move(scope), expected, "[{mark}] {course}");
+    }
+}
+
+#[test]
+fn the_next_move_is_told_all_that_it_decides_on() {
+    const WORDS: [&str; 8] =
+        ["", "started", "verified", "landed", "gone", "reopened", "held", "failed_late"];
+    for number in 0..WORDS.len().pow(4) {
+        let words = [0, 1, 2, 3].map(|place| WORDS[number / WORDS.len().pow(place) % WORDS.len()]);
+        let night = Night::new('x', &words.join(" "));
+        let [brief, full] = [Detail::ForNextMove, Detail::Full].map(|detail| {
+            let status = night.status_with(detail);
+            let states: Vec<_> = status.stories.iter().map(|it| (it.state, it.mark_lost)).collect();
+            (states, status::failed_late(&status, &night.state).len())
+        });
+        assert_eq!(brief, full, "{words:?}");
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use journal::{AttemptStart, EndReason, Event};
-use message::{Error, Result};
+use message::{Error, Result, text};
 use policy::agent_selection::ResolvedAgent;
 use policy::availability::{AgentFailure, Availability, Choice};
 use policy::budget::{Budget, CENT};
@@ -23,6 +23,7 @@ use super::{marks, startup};
 use crate::attempt::{self, Assignment, AttemptConfig, AttemptResult, kept};
 use crate::jobs::{Jobs, Reservation};
 use crate::landing::{self, Branch, LockedQueue};
+use crate::monitor::status_for_next_move;
 use crate::plan_file::PlanFile;
 use crate::saved_work::SavedWork;
 
@@ -146,7 +147,9 @@ impl<'env> Scheduler<'_, 'env> {
             Err(_) if self.progress.running > 0 => return Ok(Turn::Await),
             Err(problem) => return Ok(self.without_plan(&queue, problem)),
         };
-        let status = branch.status(plan.as_ref().map(|file| &file.plan));
+        let status = branch.recorder.with_state(|state| {
+            status_for_next_move(&branch.project, plan.as_ref().map(|file| &file.plan), state)
+        });
         if marks::reconcile(&queue, &status)? {
             return Ok(Turn::LookAgain);
         }
@@ -224,6 +227,12 @@ impl<'env> Scheduler<'_, 'env> {
             _ if self.progress.running > 0 => return Ok(Turn::Await),
             Choice::Wait { until, reason } if !ready.options.step => {
                 return Ok(Turn::Wait { reason, until: Some(until) });
+            }
+            Choice::TooLate { until, reason } => {
+                let until = text::local_time(until);
+                let why =
+                    format!("{reason}; waiting until {until} would pass `wait` under [limits]");
+                return Ok(Turn::End((EndReason::AgentUnavailable, why)));
             }
             Choice::Wait { reason, .. } | Choice::Nobody(reason) => {
                 return Ok(Turn::End((EndReason::AgentUnavailable, reason)));

@@ -150,7 +150,7 @@ pub struct Landing {
     pub evidence: Evidence,
     pub reviewed: bool,
     pub mark_lost: bool,
-    /// See [`Event::LandingDisturbed`](crate::Event::LandingResumed).
+    /// See [`Event::LandingDisturbed`](crate::Event::LandingDisturbed).
     pub was_disturbed: bool,
 }
 
@@ -280,6 +280,6 @@ impl Attempt {
 
     /// Verified, but not on the branch yet.
     pub fn is_queued(&self) -> bool {
-        self.outcome() == Some(Outcome::Verified) && self.landed.is_none()
+        self.landed.is_none() && self.outcome() == Some(Outcome::Verified)
     }
 }

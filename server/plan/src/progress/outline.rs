@@ -41,9 +41,17 @@ pub(super) fn head(line: &str) -> Option<(Head, &str)> {
         }
         b'=' if line.starts_with("===") => Some((Head::Banner, line.trim_matches(['=', ' '])))
             .filter(|(_, title)| !title.is_empty()),
-        _ => starts_with_date(line.trim_start_matches("- ").trim_start_matches('['))
+        _ => starts_with_date(without_bullets(line).trim_start_matches('['))
             .then_some((Head::Dated, line.trim_end())),
     }
+}
+
+/// `trim_start_matches` would set up a search for every line of the log.
+fn without_bullets(mut line: &str) -> &str {
+    while let Some(rest) = line.strip_prefix("- ") {
+        line = rest;
+    }
+    line
 }
 
 pub(super) fn starts_with_date(text: &str) -> bool {
@@ -103,14 +111,13 @@ pub fn outline(text: &str) -> Outline {
     let style = named_style.or_else(|| styles[..3].iter().copied().find(is_used));
 
     let mut starts: Vec<(&Span, &str, bool)> = Vec::new();
+    let mut has_patterns = false;
     for (line, head, title) in &heads {
         let follows_rule =
             || text[..line.start].trim_end().rsplit(['\n', '\r']).next().is_some_and(is_rule);
         let is_first_patterns = || {
             let is_inside_entry = !starts.is_empty() && matches!(head, Head::Hashes(3..));
-            is_patterns_title(title)
-                && !is_inside_entry
-                && !starts.iter().any(|(.., is_patterns)| *is_patterns)
+            !has_patterns && !is_inside_entry && is_patterns_title(title)
         };
         let is_entry = Some(*head) == style
             && (named_style.is_none()
@@ -122,6 +129,7 @@ pub fn outline(text: &str) -> Outline {
             && starts.last().is_some_and(|(.., is_patterns)| *is_patterns);
         if is_first_patterns() {
             starts.push((line, title, true));
+            has_patterns = true;
         } else if is_entry || ends_patterns {
             starts.push((line, title, false));
         }
