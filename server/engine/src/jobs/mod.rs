@@ -1,6 +1,8 @@
 //! Making jobs, giving them to a runner, and recording what it tells.
 
+mod agent_commits;
 mod checked;
+mod checking_ref;
 mod folder;
 mod hook_changes;
 mod meter;
@@ -9,10 +11,10 @@ mod reservation;
 mod teardown;
 mod workspaces;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::path::PathBuf;
 
-use host::git::{Objects, Oid, branch_ref};
+use host::git::{Objects, Oid};
 use host::lock::Lock;
 use host::process::Cancel;
 use journal::{CheckResult, Phase, Usage};
@@ -20,8 +22,8 @@ use kubernetes::KubernetesRunner;
 use message::{Error, Result, text};
 use policy::agent_selection::ResolvedAgent;
 use runner::{
-    AGENT_NAME, AgentCall, AgentOutput, Before, Check, InputFiles, JobEvent, JobResult, Origin,
-    Proof, Purpose, Reply, Role, Task, Work,
+    AgentCall, AgentOutput, Before, Check, InputFiles, JobEvent, JobResult, Origin, Proof, Purpose,
+    Reply, Role, Task, Work,
 };
 
 pub(crate) use checked::Checked;
@@ -29,6 +31,7 @@ pub(crate) use meter::with_likely_cost;
 pub(crate) use reservation::{Reservation, Slot};
 pub(crate) use workspaces::{Workspaces, confinement};
 
+use self::checking_ref::CheckingRef;
 use self::meter::Meter;
 use self::reservation::AnyRunner;
 use crate::checklist::{self, Tree};
@@ -67,9 +70,9 @@ pub(crate) struct Jobs<'a> {
     pub(crate) slot: Slot,
     /// The attempt to which output and phases belong.
     pub(crate) attempt: Option<u32>,
+    /// Dropped first, since the runner's workspace may go to other jobs, and its ref with it.
+    checking_ref: CheckingRef<'a>,
     runner: AnyRunner,
-    /// The latest code that a ref is known to keep, and whether that is a ref of our own.
-    kept: Cell<(Option<Oid>, bool)>,
 }
 
 impl<'a> Jobs<'a> {
@@ -83,8 +86,8 @@ impl<'a> Jobs<'a> {
         Ok(Self {
             objects: workspaces.machine.repository.objects()?,
             slot: reservation.slot,
+            checking_ref: CheckingRef::new(workspaces, reservation.slot),
             runner: reservation.into_runner(workspaces, attempt, at)?,
-            kept: Cell::default(),
             workspaces,
             attempt,
         })
@@ -119,7 +122,7 @@ impl<'a> Jobs<'a> {
     /// Keeps an attempt's work under its ref.
     pub(crate) fn save(&self, work: &Work, attempt: u32) -> Result<Oid> {
         let commit = self.saved_work().save(work, attempt)?;
-        self.kept.set((Some(self.objects.commit(commit)?.tree), self.kept.get().1));
+        self.checking_ref.note_kept_elsewhere(self.objects.commit(commit)?.tree);
         Ok(commit)
     }
 
@@ -186,7 +189,7 @@ impl<'a> Jobs<'a> {
         let checks = checklist::combine(project, &extra.verify, extra.regressions);
         let checks = self.with_history(checks);
         let before = extra.before.map(|commit| self.before(commit, &checks, &changed));
-        self.keep(work)?;
+        self.checking_ref.keep(&self.objects, work)?;
         let JobResult::Checked(checked, reports) =
             self.run_until(work, Task::Check(checks.clone(), before), None, cancel)?
         else {
@@ -202,7 +205,7 @@ impl<'a> Jobs<'a> {
         {
             return Ok(Checked::new(work.clone(), &checks, vec![refusal], &self.logs()));
         }
-        self.keep(&checked)?;
+        self.checking_ref.keep(&self.objects, &checked)?;
         Ok(Checked::new(checked, &checks, reports, &self.logs()))
     }
 
@@ -374,7 +377,9 @@ impl<'a> Jobs<'a> {
                 Ok(())
             }
             (JobEvent::Collecting, _) => enter(Phase::Judge),
-            (JobEvent::LeftOnBranch(branch, commit), _) => self.put_back(&branch, commit),
+            (JobEvent::LeftOnBranch(branch, commit), _) => {
+                agent_commits::put_back(self.workspaces, &branch, commit)
+            }
             (JobEvent::RolledBack(name), _) => {
                 recorder.tell(format!("what is rolled back in your checkout is kept in {name}"))
             }
@@ -415,51 +420,6 @@ impl<'a> Jobs<'a> {
             doubtful.retain(|command| there.iter().any(|check| check.command == *command));
         }
         Before { commit, doubtful }
-    }
-
-    /// Keeps `git gc` from code that is in no commit.
-    fn keep(&self, work: &Work) -> Result<()> {
-        if self.kept.get().0 == Some(work.code) || self.objects.commit(work.base)?.tree == work.code
-        {
-            return Ok(());
-        }
-        let commit = self.objects.write_record(work.code, work.base, "Being checked")?;
-        self.workspaces.machine.repository.set_ref(&self.checking_ref(), commit)?;
-        self.kept.set((Some(work.code), true));
-        Ok(())
-    }
-
-    fn checking_ref(&self) -> String {
-        format!("{}/{}", self.workspaces.store.checking_refs(), self.slot.name())
-    }
-
-    /// Takes an agent's unchecked commits off the branch that it has left its worktree on. A move of
-    /// the run's own branch ends the run instead, and is left for the user to look at.
-    fn put_back(&self, branch: &str, commit: Oid) -> Result<()> {
-        if branch == self.workspaces.branch {
-            return Ok(());
-        }
-        let (repository, name) = (&self.workspaces.machine.repository, branch_ref(branch));
-        let moves = repository.moves(branch)?;
-        match moves.iter().position(|(_, mover)| mover != AGENT_NAME) {
-            None if !moves.is_empty() => Ok(repository.delete_ref(&name)?),
-            None | Some(0) => Ok(()),
-            Some(users) => {
-                repository.move_ref(&name, commit, moves[users].0, "ralph-loop: not verified")?;
-                self.workspaces
-                    .recorder
-                    .warn(format!("the agent committed on {branch}, which is put back as it was"))
-            }
-        }
-    }
-}
-
-impl Drop for Jobs<'_> {
-    fn drop(&mut self) {
-        // The next run deletes it otherwise.
-        if self.kept.get().1 {
-            let _ = self.workspaces.machine.repository.delete_ref(&self.checking_ref());
-        }
     }
 }
 
