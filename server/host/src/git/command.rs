@@ -116,15 +116,11 @@ impl Git {
         })
     }
 
-    /// Runs a few commands at once.
-    pub(super) fn run_together(mut commands: Vec<Self>) -> Result<Vec<Output>> {
-        let last = commands.pop();
+    /// Runs this command and another at once.
+    pub(super) fn run_beside(self, other: Self) -> Result<[Output; 2]> {
         std::thread::scope(|scope| {
-            let others: Vec<_> = commands.into_iter().map(|it| scope.spawn(|| it.run())).collect();
-            let last = last.map(Self::run);
-            let others =
-                others.into_iter().map(|it| it.join().expect("git's caller does not panic"));
-            others.chain(last).collect()
+            let other = scope.spawn(|| other.run());
+            Ok([self.run()?, other.join().expect("git's caller does not panic")?])
         })
     }
 

@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use git2::Oid;
 
-use super::command::{Git, batches};
+use super::command::batches;
 use super::error::Result;
 use super::worktree::{Worktree, copy_index, excluding};
 use super::{Location, Repository, letter_case};
@@ -148,7 +148,7 @@ impl Worktree {
             new = new.arg("--exclude-from").arg(patterns);
         }
         // Each walks the whole tree.
-        let listings = Git::run_together(vec![modified, new.args(excluding(on_command_line))])?;
+        let listings = modified.run_beside(new.args(excluding(on_command_line)))?;
         Ok(listings.iter().flat_map(|listing| listing.records().map(os_string)).collect())
     }
 
