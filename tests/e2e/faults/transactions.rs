@@ -150,6 +150,19 @@ fn a_git_clean_that_read_the_index_too_early_costs_a_story_no_file() {
 }
 
 #[test]
+fn a_git_clean_that_crosses_a_reject_costs_no_file_that_it_brings_back() {
+    let project = Project::with_stories(1).file("old.txt", "old\n");
+    project.agent().runs("rm old.txt").succeeds();
+    project.run("run").exits(0);
+    project.script(".git/hooks/post-merge", "rm old.txt");
+
+    project.run("reject US-001 --reason no").exits(0);
+
+    assert_eq!(project.git("status --porcelain"), "");
+    assert_eq!(project.read("old.txt"), "old\n");
+}
+
+#[test]
 fn a_resumed_run_keeps_its_limits() {
     let project = Project::with_stories(5).setting("agent.cost_per_iteration = 1");
     project.agent().on_call(2).waits_at("agent");

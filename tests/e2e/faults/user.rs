@@ -234,6 +234,39 @@ fn when_the_user_leaves_the_branch_only_its_ref_moves() {
 }
 
 #[test]
+fn a_note_in_an_untracked_log_does_not_keep_the_user_from_switching_back() {
+    // They leave before the story is committed, or while it waits in the queue.
+    for is_queued in [false, true] {
+        let project = Project::with_stories(2);
+        project.write("progress.txt", "# Log\n");
+        project.agent().learns("from the agent").succeeds();
+        if is_queued {
+            project.write("US-001.txt", "in the way");
+            project.run("step").exits(1);
+            project.shell("rm US-001.txt; git switch -qc side; echo mine >> progress.txt");
+            project.run("land").exits(0);
+        } else {
+            project.agent().on_call(1).waits_at("agent");
+            let step = project.spawn("step");
+            project.reach("agent");
+            project.git("switch -qc side");
+            project.open("agent");
+            step.finish().exits(0);
+        }
+        assert_eq!(project.landed_on("main").len(), 1);
+
+        project.shell("echo mine too >> progress.txt; git switch -q main");
+        project.run("run").exits(0);
+
+        assert_eq!(project.git("status --porcelain"), "");
+        let log = project.read("progress.txt");
+        for words in ["US-001", "from the agent", "mine too", "US-002"] {
+            assert_contains(&log, words);
+        }
+    }
+}
+
+#[test]
 fn a_merge_that_the_user_starts_meanwhile_is_not_disturbed() {
     let project = Project::with_stories(1);
     project.shell("git checkout -qb side; touch side; git add side; git commit -qm Side; git checkout -q main");

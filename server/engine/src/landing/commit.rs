@@ -7,9 +7,9 @@ use message::{Result, text};
 use runner::{FileChange, Work};
 
 use super::branch::Branch;
+use super::commit_files::files_to_commit;
 use super::entry::EntryMeta;
 use super::locked::LockedQueue;
-use super::tree_edits::files_to_commit;
 use super::view::QueueView;
 use crate::jobs::Jobs;
 use crate::plan_file::PlanFile;
@@ -139,10 +139,11 @@ pub(super) fn provisional_commit(queue: &QueueView, work: &Work) -> Result<Oid> 
 fn is_tracked(queue: &QueueView, parent: Oid, path: &str, is_new: bool) -> Result<bool> {
     let in_parent = |path| queue.objects.entry(parent, path).map(|entry| entry.is_some());
     let plan = &queue.branch.loop_files.plan;
+    let is_log = path == queue.branch.loop_files.log;
     if let Some((_, mode)) = queue.objects.entry(parent, path)? {
         return Ok(!host::git::is_link(mode));
     }
-    let is_wanted = if path == queue.branch.loop_files.log { in_parent(plan)? } else { is_new };
+    let is_wanted = if is_log { in_parent(plan)? && !queue.is_log_left_behind()? } else { is_new };
     Ok(is_wanted && queue.branch.repository.ignored(&[path.to_owned()])?.is_empty())
 }
 

@@ -19,7 +19,6 @@ use crate::transaction::require_writable;
 pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
     let branch = queue.branch;
     while let Some(entry) = queue.entries.first().cloned() {
-        let old_tip = queue.tip;
         if let Some((Obstruction { reason, files }, is_passing)) = land_entry(queue, &entry)? {
             let now = QueueView::read(branch)?;
             let has_moved = now.tip != queue.tip || now.is_checked_out != queue.is_checked_out;
@@ -37,7 +36,7 @@ pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
             }
             break;
         }
-        if queue.mend_advance(old_tip, &entry.meta.files)? {
+        if queue.mend_advance()? {
             return Ok(false);
         }
         let attempt = entry.meta.end.attempt;
@@ -81,14 +80,21 @@ fn land_entry(queue: &mut LockedQueue, entry: &QueueEntry) -> Result<Option<(Obs
     let in_file = |problem: Error, change: &FileChange| {
         Some((Obstruction { reason: problem.cause, files: vec![change.path.clone()] }, false))
     };
+    let has_left = || {
+        let reason = format!("you have left the branch {}", queue.branch.name);
+        Obstruction { reason, files: Vec::new() }
+    };
+    if queue.adds_log_left_behind(entry)? {
+        // It is committed again, without the log.
+        return Ok(Some((has_left(), true)));
+    }
     let mut changes = Vec::new();
     for change in entry.changes(&queue.objects)? {
         if queue.is_in_checkout(&change.path)? {
             changes.push(change);
         } else if !queue.has_queued_stories() {
             // The next story's commit will take these learnings to the branch.
-            let reason = format!("you have left the branch {}", queue.branch.name);
-            return Ok(Some((Obstruction { reason, files: Vec::new() }, false)));
+            return Ok(Some((has_left(), false)));
         }
     }
     let mut merged = Vec::new();
@@ -118,29 +124,19 @@ fn land_entry(queue: &mut LockedQueue, entry: &QueueEntry) -> Result<Option<(Obs
             host::files::require_room(&queue.branch.repository.location.git_dir, longest)
                 .map_err(|error| Error::file("write", &root.join(&change.path), &error))?;
         }
-        let spared: Vec<_> = entry.meta.files.iter().map(String::as_str).collect();
-        if let Some(obstacle) = queue.advance(commit, &spared)? {
+        if let Some(obstacle) = queue.advance(commit, &entry.meta.files)? {
             return Ok(Some((describe(&obstacle), obstacle.is_passing())));
         }
         queue.view.entries[0].is_on_branch = true;
     }
 
     for (change, (saved, merged)) in changes.iter().zip(merged) {
-        let path = root.join(&change.path);
+        // The commit has brought this file to a branch that the user has left.
         if !queue.is_in_checkout(&change.path)? {
-            // The commit has brought this file to a branch that the user has left. An untracked copy
-            // with nothing of theirs in it would only keep them from switching back.
-            let is_file = plan_folder::named_by(&change.path).is_none();
-            if is_file
-                && change.before.is_some()
-                && queue.branch.repository.is_untracked(&change.path)?
-            {
-                host::files::replace_if(&path, change.before.as_deref(), None)?;
-            }
             continue;
         }
         let mut problem = None;
-        queue.transaction.edit_file(&path, |now| {
+        queue.transaction.edit_file(&root.join(&change.path), |now| {
             if now == saved.as_deref() {
                 return Ok(merged.clone());
             }

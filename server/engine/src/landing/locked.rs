@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
-use std::path::Path;
 
-use host::git::{Obstacle, Oid, Repository};
+use host::git::{Advance, Obstacle, Oid, Repository};
 use host::plan_folder;
 use journal::{AttemptEnd, AttemptStart, Event, Outcome};
 use message::Result;
@@ -21,6 +20,8 @@ pub(crate) struct LockedQueue<'a> {
     pub(super) view: QueueView<'a>,
     pub(crate) transaction: Transaction<'a>,
     repository: Repository,
+    /// The latest advance of the checkout, until it has been mended.
+    advanced: Option<Advance>,
 }
 
 impl<'a> Deref for LockedQueue<'a> {
@@ -40,7 +41,8 @@ impl<'a> LockedQueue<'a> {
     pub(crate) fn within(branch: &'a Branch, transaction: Transaction<'a>) -> Result<Self> {
         let view = QueueView::read(branch)?;
         transaction.trace(&view.objects, &branch.loop_files, &branch.name, view.tip)?;
-        let queue = Self { repository: transaction.holding(&branch.repository), view, transaction };
+        let repository = transaction.holding(&branch.repository);
+        let queue = Self { repository, view, transaction, advanced: None };
         for name in &queue.broken {
             queue.repository.delete_ref(name)?;
             branch.recorder.warn(format!("deleted {name}, whose objects git had pruned"))?;
@@ -120,16 +122,16 @@ impl<'a> LockedQueue<'a> {
     }
 
     /// Fast-forwards the branch to a child of its tip, and the checkout with it if it is on it. The
-    /// `spared` files are left for the caller to merge.
-    pub(super) fn advance(&mut self, commit: Oid, spared: &[&str]) -> Result<Option<Obstacle>> {
-        let (branch, commits) = (&self.branch.name, (self.tip, commit));
-        let mut in_folders = Vec::new();
-        for folder in spared.iter().filter(|path| plan_folder::named_by(path).is_some()) {
-            in_folders.extend(self.objects.changed_plan_files(self.tip, commit, folder)?);
+    /// loop's `own` files are left for the caller to merge.
+    pub(super) fn advance(&mut self, commit: Oid, own: &[String]) -> Result<Option<Obstacle>> {
+        let mut spared = own.to_vec();
+        for folder in own.iter().filter(|path| plan_folder::named_by(path).is_some()) {
+            spared.extend(self.objects.changed_plan_files(self.tip, commit, folder)?);
         }
-        let spared: &Vec<_> =
-            &spared.iter().copied().chain(in_folders.iter().map(String::as_str)).collect();
-        let unsaved = self.unsaved_in_the_way(commit, spared)?;
+        let (branch, changes) = (&self.branch.name, self.objects.changed_paths(self.tip, commit)?);
+        let advance =
+            Advance { branch: branch.clone(), from: self.tip, to: commit, changes, spared };
+        let unsaved = self.unsaved_in_the_way(&advance)?;
         let obstacle = if self.objects.commit(commit)?.parent != Some(self.tip) {
             Some(Obstacle::Refused(format!("{branch} has moved")))
         // Our own handle remembers objects that are gone.
@@ -138,33 +140,32 @@ impl<'a> LockedQueue<'a> {
         } else if !unsaved.is_empty() {
             Some(Obstacle::Unsaved(unsaved))
         } else if self.is_checked_out {
-            self.repository.fast_forward(&self.objects, branch, commits, spared)?
+            self.repository.fast_forward(&self.objects, &advance)?
         } else {
-            self.repository.move_branch(branch, commits)?
+            self.repository.move_branch(&advance)?
         };
         if obstacle.is_none() {
             self.view.tip = commit;
             self.view.saved.get_mut().clear();
             *self.branch.last_tip.get() = Some(commit);
+            if self.is_checked_out {
+                self.advanced = Some(advance);
+            }
         }
         Ok(obstacle)
     }
 
-    /// To be called once the `spared` files of an advance from `old_tip` are written. Says whether the
-    /// user's git has been at work meanwhile, so that they may have to be written again.
-    pub(super) fn mend_advance(&mut self, old_tip: Oid, spared: &[String]) -> Result<bool> {
-        if !self.is_checked_out || old_tip == self.tip {
-            return Ok(false);
-        }
+    /// To be called once the loop's files are written after an advance. Says whether the user's git
+    /// has been at work meanwhile, so that they may have to be written again.
+    pub(super) fn mend_advance(&mut self) -> Result<bool> {
+        let Some(advance) = self.advanced.take() else { return Ok(false) };
         self.view.saved.get_mut().clear();
-        let is_spared = |path: &str| spared.iter().any(|it| Path::new(path).starts_with(it));
-        let (name, commits) = (&self.branch.name, (old_tip, self.tip));
-        Ok(self.repository.mend_fast_forward(&self.objects, name, commits, is_spared)?)
+        Ok(self.repository.mend_fast_forward(&self.objects, &advance)?)
     }
 
     /// The files that an advance would change under an unsaved buffer. The plan and the log are
     /// never among them, since their changes go through the editor.
-    fn unsaved_in_the_way(&self, commit: Oid, spared: &[&str]) -> Result<Vec<String>> {
+    fn unsaved_in_the_way(&self, advance: &Advance) -> Result<Vec<String>> {
         let mut unsaved = editors::unsaved_files(self.branch.store.location());
         unsaved.retain(|path| !self.branch.loop_files.is_plan_or_log(path));
         if unsaved.is_empty() {
@@ -172,12 +173,11 @@ impl<'a> LockedQueue<'a> {
         }
         let mut changed = BTreeSet::new();
         if self.is_checked_out {
-            let changes = self.objects.changed_paths(self.tip, commit)?;
-            changed.extend(changes.into_iter().map(|change| change.path));
+            changed.extend(advance.changes.iter().map(|change| change.path.clone()));
         }
-        for path in spared {
+        for path in &advance.spared {
             if self.is_in_checkout(path)? {
-                changed.insert((*path).to_owned());
+                changed.insert(path.clone());
             }
         }
         Ok(changed.intersection(&unsaved).cloned().collect())

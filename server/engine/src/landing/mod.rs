@@ -9,6 +9,7 @@
 mod announce;
 mod branch;
 mod commit;
+mod commit_files;
 mod entry;
 mod integrate;
 mod land;
@@ -21,7 +22,6 @@ mod restack;
 mod revert;
 mod sound_plan;
 mod stack;
-mod tree_edits;
 mod view;
 
 pub(crate) use announce::{announce, call_for_user, run_hook};

@@ -89,8 +89,8 @@ pub(super) fn restack<'a>(branch: &'a Branch, jobs: &Jobs) -> Result<LockedQueue
     }
 }
 
-/// The first entry whose commit is not on top of those before it, with that commit. The view is then
-/// left with only those before it. Stories that must not land any more are withdrawn on the way.
+/// The first entry that has to be committed again, with its commit. The view is then left with only
+/// those before it. Stories that must not land any more are withdrawn on the way.
 fn first_misplaced(queue: &mut LockedQueue) -> Result<Option<(QueueEntry, Oid)>> {
     if !queue.has_queued_stories() || queue.plan()?.is_err() {
         return Ok(None);
@@ -102,7 +102,9 @@ fn first_misplaced(queue: &mut LockedQueue) -> Result<Option<(QueueEntry, Oid)>>
                 queue.withdraw(&entry.name, entry.meta.end)?;
                 continue;
             }
-            if queue.objects.commit(commit)?.parent != Some(queue.head()) {
+            if queue.objects.commit(commit)?.parent != Some(queue.head())
+                || queue.adds_log_left_behind(&entry)?
+            {
                 return Ok(Some((entry, commit)));
             }
         }

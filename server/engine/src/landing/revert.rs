@@ -5,9 +5,10 @@ use message::{Error, Result, text};
 use protocol::StoryStatus;
 use runner::{FileChange, Work};
 
+use super::commit_files::files_to_commit;
 use super::land::describe;
 use super::locked::LockedQueue;
-use super::tree_edits::files_to_commit;
+use super::view::QueueView;
 use crate::plan_file::PlanFile;
 use crate::story_commit::committed_files;
 
@@ -61,14 +62,19 @@ pub(crate) fn revert(
     }
     let tree = branch.repository.with_files(&queue.objects, code, &files)?;
     let revert = branch.repository.commit(tree, tip, &message(version), branch.signs_commits)?;
-    let spared: Vec<_> = context_files.iter().map(|change| change.path.as_str()).collect();
-    if let Some(obstacle) = queue.advance(revert, &spared)? {
+    let own: Vec<_> = context_files.iter().map(|change| change.path.clone()).collect();
+    if let Some(obstacle) = queue.advance(revert, &own)? {
         return Err(refuse(describe(&obstacle).reason, "clear that, then reject it again".into()));
     }
-    for change in in_checkout {
-        queue
-            .transaction
-            .edit_file(&branch.project.root.join(&change.path), |now| edit(change, now))?;
+    let write = |queue: &LockedQueue| {
+        in_checkout.iter().try_for_each(|change| {
+            let path = branch.project.root.join(&change.path);
+            queue.transaction.edit_file(&path, |now| edit(change, now))
+        })
+    };
+    write(queue)?;
+    if queue.mend_advance()? && QueueView::read(branch)?.is_checked_out {
+        write(queue)?;
     }
     Ok(revert)
 }

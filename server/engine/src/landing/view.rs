@@ -219,6 +219,24 @@ impl<'a> QueueView<'a> {
         Ok(self.is_checked_out || self.objects.entry(self.tip, path)?.is_none())
     }
 
+    /// Whether the user has left the branch, and has the log untracked. If the branch gained it now,
+    /// git would not let them switch back.
+    pub(super) fn is_log_left_behind(&self) -> Result<bool> {
+        let log = &self.branch.loop_files.log;
+        if self.is_checked_out || !self.is_in_checkout(log)? || self.saved(log)?.is_none() {
+            return Ok(false);
+        }
+        let Some(head) = self.branch.repository.resolve("HEAD")? else { return Ok(true) };
+        Ok(self.objects.entry(head, log)?.is_none())
+    }
+
+    /// Whether an entry was committed with the log before [that](Self::is_log_left_behind) happened.
+    pub(super) fn adds_log_left_behind(&self, entry: &QueueEntry) -> Result<bool> {
+        let (Some(commit), false) = (entry.commit, entry.is_on_branch) else { return Ok(false) };
+        Ok(self.is_log_left_behind()?
+            && self.objects.entry(commit, &self.branch.loop_files.log)?.is_some())
+    }
+
     /// `current` with an entry's change to it.
     pub(super) fn merge(
         &self,

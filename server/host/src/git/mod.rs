@@ -2,6 +2,7 @@
 //! hooks and signing and mishandles sparse checkouts. libgit2 works on objects, where it saves
 //! starting a process.
 
+mod advance;
 mod bundle;
 mod checkout;
 mod command;
@@ -21,10 +22,12 @@ mod users_commands;
 mod users_index;
 mod worktree;
 
-pub use checkout::{Obstacle, Unfinished};
+pub use advance::{Advance, Obstacle};
+pub use checkout::Unfinished;
 pub use command::LOCATION_VARIABLES;
 pub use conflicts::first_conflict_marker;
 pub use diff::{Change, ChangeKind, FilePatch};
+pub use error::{Error, Result};
 pub use git2::Oid;
 pub use objects::{Commit, Merge, Objects, TreeEdit, is_link, merge_apart, merge_lines};
 pub use refs::{Head, Ref};
@@ -43,7 +46,3 @@ pub mod as_hex {
         String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
-
-pub use error::Error;
-
-pub use error::Result;
