@@ -234,6 +234,21 @@ fn when_the_user_leaves_the_branch_only_its_ref_moves() {
 }
 
 #[test]
+fn what_a_failed_attempt_wrote_reaches_a_branch_that_the_user_has_left() {
+    let project = Project::with_plan("PLAN.md", "- [ ] A-1: One\n").check("test ! -e broken");
+    project.agent().on_call(1).runs("echo '- [ ] A-2: Two' >> PLAN.md").learns("it broke");
+    project.agent().on_call(1).writes("broken");
+    project.agent().on_call(2).runs("rm -f broken");
+
+    during_call(&project, 1, || drop(project.git("switch -qc side"))).exits(0);
+
+    assert_eq!(project.git("status --porcelain"), "");
+    project.git("switch -q main");
+    assert_eq!(project.read("PLAN.md"), "- [x] A-1: One\n- [x] A-2: Two\n");
+    assert_contains(&project.read("progress.txt"), "it broke");
+}
+
+#[test]
 fn a_note_in_an_untracked_log_does_not_keep_the_user_from_switching_back() {
     // They leave before the story is committed, or while it waits in the queue.
     for is_queued in [false, true] {

@@ -137,14 +137,13 @@ pub(super) fn provisional_commit(queue: &QueueView, work: &Work) -> Result<Oid> 
 
 /// Whether one of the loop's files belongs in a commit on top of `parent`.
 fn is_tracked(queue: &QueueView, parent: Oid, path: &str, is_new: bool) -> Result<bool> {
-    let in_parent = |path| queue.objects.entry(parent, path).map(|entry| entry.is_some());
-    let plan = &queue.branch.loop_files.plan;
-    let is_log = path == queue.branch.loop_files.log;
     if let Some((_, mode)) = queue.objects.entry(parent, path)? {
         return Ok(!host::git::is_link(mode));
     }
-    let is_wanted = if is_log { in_parent(plan)? && !queue.is_log_left_behind()? } else { is_new };
-    Ok(is_wanted && queue.branch.repository.ignored(&[path.to_owned()])?.is_empty())
+    if path == queue.branch.loop_files.log {
+        return Ok(queue.may_add_log(parent)? && !queue.is_log_left_behind()?);
+    }
+    Ok(is_new && queue.branch.repository.ignored(&[path.to_owned()])?.is_empty())
 }
 
 #[cfg(test)]

@@ -84,9 +84,11 @@ fn land_entry(queue: &mut LockedQueue, entry: &QueueEntry) -> Result<Option<(Obs
         let reason = format!("you have left the branch {}", queue.branch.name);
         Obstruction { reason, files: Vec::new() }
     };
-    if queue.adds_log_left_behind(entry)? {
-        // It is committed again, without the log.
-        return Ok(Some((has_left(), true)));
+    // Such a story is committed again, and needs the entries before it for that.
+    for later in &queue.entries {
+        if !entry.is_on_branch && queue.adds_log_left_behind(later)? {
+            return Ok(Some((has_left(), queue.plan()?.is_ok())));
+        }
     }
     let mut changes = Vec::new();
     for change in entry.changes(&queue.objects)? {

@@ -124,20 +124,22 @@ impl<'a> LockedQueue<'a> {
     /// Fast-forwards the branch to a child of its tip, and the checkout with it if it is on it. The
     /// loop's `own` files are left for the caller to merge.
     pub(super) fn advance(&mut self, commit: Oid, own: &[String]) -> Result<Option<Obstacle>> {
+        let branch = self.branch.name.clone();
+        if self.objects.commit(commit)?.parent != Some(self.tip) {
+            return Ok(Some(Obstacle::Refused(format!("{branch} has moved"))));
+        }
+        // Our own handle remembers objects that are gone.
+        if !self.repository.objects()?.is_whole(commit) {
+            return Ok(Some(Obstacle::Refused("git has pruned a part of the commit".into())));
+        }
         let mut spared = own.to_vec();
         for folder in own.iter().filter(|path| plan_folder::named_by(path).is_some()) {
             spared.extend(self.objects.changed_plan_files(self.tip, commit, folder)?);
         }
-        let (branch, changes) = (&self.branch.name, self.objects.changed_paths(self.tip, commit)?);
-        let advance =
-            Advance { branch: branch.clone(), from: self.tip, to: commit, changes, spared };
+        let changes = self.objects.changed_paths(self.tip, commit)?;
+        let advance = Advance { branch, from: self.tip, to: commit, changes, spared };
         let unsaved = self.unsaved_in_the_way(&advance)?;
-        let obstacle = if self.objects.commit(commit)?.parent != Some(self.tip) {
-            Some(Obstacle::Refused(format!("{branch} has moved")))
-        // Our own handle remembers objects that are gone.
-        } else if !self.repository.objects()?.is_whole(commit) {
-            Some(Obstacle::Refused("git has pruned a part of the commit".into()))
-        } else if !unsaved.is_empty() {
+        let obstacle = if !unsaved.is_empty() {
             Some(Obstacle::Unsaved(unsaved))
         } else if self.is_checked_out {
             self.repository.fast_forward(&self.objects, &advance)?

@@ -73,8 +73,12 @@ pub(crate) fn revert(
         })
     };
     write(queue)?;
-    if queue.mend_advance()? && QueueView::read(branch)?.is_checked_out {
-        write(queue)?;
+    // The story is taken back by now, whatever the user's git has made of these files.
+    if queue.mend_advance()?
+        && QueueView::read(branch).is_ok_and(|now| now.is_checked_out)
+        && let Err(error) = write(queue)
+    {
+        branch.recorder.warn(error.cause)?;
     }
     Ok(revert)
 }

@@ -215,15 +215,31 @@ impl<'a> QueueView<'a> {
         })
     }
 
+    /// Whether the loop's writes to a file go to the checkout. If the user has left the branch, the
+    /// files that it tracks are only there, and so is a log that is yet to be begun.
     pub(crate) fn is_in_checkout(&self, path: &str) -> Result<bool> {
-        Ok(self.is_checked_out || self.objects.entry(self.tip, path)?.is_none())
+        if self.is_checked_out {
+            return Ok(true);
+        }
+        let Branch { project, loop_files, .. } = self.branch;
+        let is_new_log = path == loop_files.log && !project.root.join(path).exists();
+        let is_on_branch = self.objects.entry(self.tip, path)?.is_some()
+            || (is_new_log && self.may_add_log(self.tip)?);
+        Ok(!is_on_branch)
+    }
+
+    /// The log is tracked if the plan is.
+    pub(super) fn may_add_log(&self, parent: Oid) -> Result<bool> {
+        let Branch { repository, loop_files, .. } = self.branch;
+        Ok(self.objects.entry(parent, &loop_files.plan)?.is_some()
+            && repository.ignored(std::slice::from_ref(&loop_files.log))?.is_empty())
     }
 
     /// Whether the user has left the branch, and has the log untracked. If the branch gained it now,
     /// git would not let them switch back.
     pub(super) fn is_log_left_behind(&self) -> Result<bool> {
         let log = &self.branch.loop_files.log;
-        if self.is_checked_out || !self.is_in_checkout(log)? || self.saved(log)?.is_none() {
+        if self.is_checked_out || !self.is_in_checkout(log)? {
             return Ok(false);
         }
         let Some(head) = self.branch.repository.resolve("HEAD")? else { return Ok(true) };
@@ -233,8 +249,10 @@ impl<'a> QueueView<'a> {
     /// Whether an entry was committed with the log before [that](Self::is_log_left_behind) happened.
     pub(super) fn adds_log_left_behind(&self, entry: &QueueEntry) -> Result<bool> {
         let (Some(commit), false) = (entry.commit, entry.is_on_branch) else { return Ok(false) };
-        Ok(self.is_log_left_behind()?
-            && self.objects.entry(commit, &self.branch.loop_files.log)?.is_some())
+        let log = &self.branch.loop_files.log;
+        Ok(entry.meta.files.contains(log)
+            && self.objects.entry(commit, log)?.is_some()
+            && self.is_log_left_behind()?)
     }
 
     /// `current` with an entry's change to it.
