@@ -26,6 +26,9 @@ const WRITTEN: &str = "written";
 const MAX_VERSIONS: usize = 1000;
 
 /// A row of writes with nobody else's between them.
+///
+/// It is stored as MessagePack, since every landing would otherwise escape the whole plan and log.
+/// Earlier releases stored JSON.
 #[derive(Debug, Serialize, Deserialize)]
 struct Writes {
     /// From the root.
@@ -250,14 +253,16 @@ impl UserFile {
 
     fn store(&self, writes: &Writes) -> io::Result<()> {
         let (new, old) = if writes.is_deferred { (DEFERRED, WRITTEN) } else { (WRITTEN, DEFERRED) };
-        files::write_private(&self.record(new), &serde_json::to_vec(writes)?)?;
+        let bytes = rmp_serde::to_vec(writes).map_err(io::Error::other)?;
+        files::write_private(&self.record(new), &bytes)?;
         files::remove(&self.record(old))
     }
 }
 
 impl Writes {
     fn read(record: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(record).ok()?).ok()
+        let bytes = fs::read(record).ok()?;
+        rmp_serde::from_slice(&bytes).ok().or_else(|| serde_json::from_slice(&bytes).ok())
     }
 
     fn starting_at(file: &UserFile, text: &str, is_plan: bool) -> Self {
@@ -385,4 +390,21 @@ pub(crate) fn settle_all(location: &Location) {
 
 fn text_of(bytes: Option<&[u8]>) -> Option<String> {
     Some(encoding::decode(bytes.unwrap_or_default()).ok()?.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_was_deferred_as_json_is_not_lost() {
+        let record = tempfile::NamedTempFile::new().unwrap();
+        let json = r#"{"path":"log","is_plan":false,"before":"a\n","after":"a\nb\n","versions":
+            [{"digest":7,"modified":{"secs_since_epoch":8,"nanos_since_epoch":9}}]}"#;
+        fs::write(&record, json).unwrap();
+
+        let writes = Writes::read(record.path()).unwrap();
+
+        assert_eq!(writes.applied_to(Some(b"a\n")).unwrap(), b"a\nb\n");
+    }
 }

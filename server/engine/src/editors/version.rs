@@ -5,21 +5,13 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
     pub digest: u64,
     /// The file's time of modification, by which editors tell that it has changed under them.
     pub modified: Option<SystemTime>,
-}
-
-/// Without the names of its fields, since each landing stores up to a thousand. Both forms are read.
-impl Serialize for Version {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let age = self.modified.and_then(|it| it.duration_since(SystemTime::UNIX_EPOCH).ok());
-        (self.digest, age.map(|it| (it.as_secs(), it.subsec_nanos()))).serialize(serializer)
-    }
 }
 
 impl Version {
@@ -65,15 +57,6 @@ mod tests {
     use std::hash::Hash;
 
     use super::*;
-
-    #[test]
-    fn a_version_is_read_with_or_without_the_names_of_its_fields() {
-        let named = r#"{"digest":7,"modified":{"secs_since_epoch":8,"nanos_since_epoch":9}}"#;
-        let version: Version = serde_json::from_str(named).unwrap();
-
-        assert_eq!(serde_json::to_string(&version).unwrap(), "[7,[8,9]]");
-        assert_eq!(serde_json::from_str::<Version>("[7,[8,9]]").unwrap(), version);
-    }
 
     #[test]
     fn a_digest_is_the_hash_of_the_lines_as_records_have_it() {
