@@ -13,6 +13,7 @@ mod letter_case;
 mod objects;
 mod plain_objects;
 mod private_common;
+mod recent_blobs;
 mod ref_files;
 mod refs;
 mod repository;

@@ -7,10 +7,11 @@ use std::sync::Once;
 use git2::{ConfigLevel, ErrorCode, FileMode, Oid, Signature};
 
 use super::error::Result;
+use super::recent_blobs::RecentBlobs;
 use crate::plan_folder;
 
 /// A repository's object database.
-pub struct Objects(pub(super) git2::Repository);
+pub struct Objects(pub(super) git2::Repository, RecentBlobs);
 
 #[derive(Debug, Clone)]
 pub struct Commit {
@@ -49,11 +50,11 @@ impl Commit {
 }
 
 impl Objects {
-    pub(super) fn open(common_dir: &Path) -> Result<Self> {
+    pub(super) fn open(common_dir: &Path, recent: RecentBlobs) -> Result<Self> {
         configure_libgit2();
         match git2::Repository::open_bare(common_dir) {
             Err(error) if error.message().contains("sha256") => Err(super::Error::Sha256),
-            opened => Ok(Self(opened?)),
+            opened => Ok(Self(opened?, recent)),
         }
     }
 
@@ -271,7 +272,13 @@ impl Objects {
 
     /// Unlike `git2::Repository::blob`, this writes no file for content that is there already.
     pub(super) fn write_blob(&self, content: &[u8]) -> Result<Oid> {
-        Ok(self.0.odb()?.write(git2::ObjectType::Blob, content)?)
+        let (database, recent) = (self.0.odb()?, &self.1);
+        if let Some(id) = recent.id_of(content).filter(|id| database.exists(*id)) {
+            return Ok(id);
+        }
+        let id = database.write(git2::ObjectType::Blob, content)?;
+        recent.add(id, content);
+        Ok(id)
     }
 
     /// An unsigned commit for the tool's own records, which never reaches a branch.

@@ -12,6 +12,7 @@ use super::Objects;
 use super::command::{Git, Output};
 use super::error::Result;
 use super::plain_objects::PlainObjects;
+use super::recent_blobs::RecentBlobs;
 use crate::lock::Lock;
 
 /// The first with `git hook run`.
@@ -57,11 +58,18 @@ pub struct Repository {
     lock: Option<Lock>,
     runs_hooks: bool,
     plain_objects: Arc<Mutex<Option<PlainObjects>>>,
+    recent_blobs: RecentBlobs,
 }
 
 impl Repository {
     pub fn new(location: Location) -> Self {
-        Self { location, lock: None, runs_hooks: true, plain_objects: Arc::default() }
+        Self {
+            location,
+            lock: None,
+            runs_hooks: true,
+            plain_objects: Arc::default(),
+            recent_blobs: RecentBlobs::default(),
+        }
     }
 
     /// Runs `git init`.
@@ -107,7 +115,7 @@ impl Repository {
     }
 
     pub fn objects(&self) -> Result<Objects> {
-        Objects::open(&self.location.common_dir)
+        Objects::open(&self.location.common_dir, self.recent_blobs.clone())
     }
 
     pub(super) fn lock(&self) -> Option<&Lock> {
