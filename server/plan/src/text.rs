@@ -34,7 +34,10 @@ pub(crate) fn end_of_line(text: &str, offset: usize) -> usize {
 }
 
 pub(crate) fn start_of_next_line(text: &str, offset: usize) -> usize {
-    let end = end_of_line(text, offset);
+    after_line_end(text, end_of_line(text, offset))
+}
+
+fn after_line_end(text: &str, end: usize) -> usize {
     let width = if text[end..].starts_with("\r\n") { 2 } else { 1 };
     (end + width).min(text.len())
 }
@@ -44,7 +47,7 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = Span> {
     let mut at = start(text);
     std::iter::from_fn(move || {
         let line = (at < text.len()).then(|| at..end_of_line(text, at))?;
-        at = start_of_next_line(text, line.end);
+        at = after_line_end(text, line.end);
         Some(line)
     })
 }

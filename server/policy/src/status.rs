@@ -13,7 +13,8 @@ use crate::{order, plan_identity, rewording};
 ///
 /// Actions and hints are left out, since only views need them.
 pub fn derive(plan: Option<&Plan>, sources: &Sources, name: String, path: String) -> Status {
-    let edited = plan.map(|plan| rewording::applied(plan, sources.state));
+    let edited = plan.filter(|plan| sources.needs_done_records(plan));
+    let edited = edited.map(|plan| rewording::applied(plan, sources.state));
     let sources = &Sources { state: edited.as_deref().unwrap_or(sources.state), ..*sources };
     let Sources { state, is_live, .. } = *sources;
     let stories = match plan {

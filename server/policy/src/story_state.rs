@@ -96,6 +96,20 @@ impl Sources<'_> {
         landed.into_iter().filter_map(status).collect()
     }
 
+    /// Whether more than its mark is wanted of any story that is marked done.
+    pub(crate) fn needs_done_records(&self, plan: &Plan) -> bool {
+        let mut done = plan.stories.iter().filter(|story| story.mark == Mark::Done);
+        done.any(|story| !self.state.stories.get(&story.id).is_some_and(|it| self.leaves_out(it)))
+    }
+
+    /// Of a story that is marked done.
+    fn leaves_out(&self, record: &StoryRecord) -> bool {
+        let landed = record.landing.as_ref().map(|landing| &landing.attempt);
+        self.detail == Detail::ForNextMove
+            && landed == record.attempts.last()
+            && record.late_failure.is_none()
+    }
+
     /// The story's status, apart from its dependencies.
     fn status(&self, story: &Story) -> StoryStatus {
         let marked = StoryStatus {
@@ -109,7 +123,7 @@ impl Sources<'_> {
             ..StoryStatus::default()
         };
         let Some(known) = self.state.stories.get(&story.id) else { return marked };
-        if self.detail == Detail::ForNextMove && story.mark == Mark::Done && is_settled(known) {
+        if story.mark == Mark::Done && self.leaves_out(known) {
             return marked;
         }
         let marked = StoryStatus {
@@ -240,12 +254,6 @@ impl Sources<'_> {
             (_, None) => StoryState::Open,
         };
     }
-}
-
-/// Whether its landing is the last that a run has done with it.
-fn is_settled(record: &StoryRecord) -> bool {
-    let landed = record.landing.as_ref().map(|landing| &landing.attempt);
-    landed == record.attempts.last() && record.late_failure.is_none()
 }
 
 fn weigh_evidence(status: &mut StoryStatus, record: &StoryRecord, last: Option<&AttemptEnd>) {
