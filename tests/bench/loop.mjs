@@ -101,22 +101,29 @@ function parallel() {
   ];
 }
 
-/** A young and an old loop take turns, since a machine's speed drifts over a run of 1,000 stories. */
+/**
+ * A young and an old loop take turns, since a machine's speed drifts by more than they differ. The old
+ * one passes story 1,000 halfway through, and the young one is replaced before it gets far from story 10.
+ */
 function growth() {
-  const [ROUNDS, PER_ROUND] = [8, 6];
-  const loops = [9, 1000 - ROUNDS * PER_ROUND].map((done) => {
-    const loop = project({ files: 20, stories: 1001 });
-    advance(loop.run, done);
-    return { ...loop, samples: [] };
-  });
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const loop of loops) {
-      advance(loop.run, PER_ROUND);
-      loop.samples.push(...loop.gaps().slice(1 - PER_ROUND));
+  const [ROUNDS, PER_ROUND, ROUNDS_WHILE_YOUNG] = [40, 5, 4];
+  const half = (ROUNDS * PER_ROUND) / 2;
+  const newLoop = () => project({ files: 20, stories: 1000 + half + 1 });
+  const loops = [undefined, newLoop()];
+  advance(loops[1].run, 1000 - half);
+  const rounds = Array.from({ length: ROUNDS }, (_, round) => {
+    if (round % ROUNDS_WHILE_YOUNG === 0) {
+      loops[0] = newLoop();
+      advance(loops[0].run, 1);
     }
-  }
-  const [early, late] = loops.map(({ samples }) => median(samples));
-  return ["An iteration near story 1,000 ÷ near story 10", `${ms(late)} ÷ ${ms(early)}`, late / early, { atMost: 1.1 }];
+    return loops.map(({ run, gaps }) => {
+      advance(run, PER_ROUND);
+      return median(gaps().slice(1 - PER_ROUND));
+    });
+  });
+  const [early, late] = loops.map((_, index) => median(rounds.map((round) => round[index])));
+  const ratio = median(rounds.map(([young, old]) => old / young));
+  return ["An iteration near story 1,000 ÷ near story 10", `${ms(late)} ÷ ${ms(early)}`, ratio, { atMost: 1.1 }];
 }
 
 /** The journal of a real run of 100 iterations, repeated under new numbers. */
