@@ -157,19 +157,26 @@ impl Journal {
     }
 }
 
-/// In two passes, which is faster than the buffering with which serde flattens the event.
 fn parse(line: &[u8]) -> Option<Entry> {
+    let line = str::from_utf8(line).ok()?;
+    let entry = parse_in_halves(line).map_or_else(|| serde_json::from_str(line), Ok);
+    entry.inspect_err(|error| tracing::debug!(%error, "skipped a line")).ok()
+}
+
+/// For fields in the order in which they are written. Serde would buffer them twice, once to flatten
+/// the event and once to find its tag.
+fn parse_in_halves(line: &str) -> Option<Entry> {
     #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
     struct Envelope {
         v: u32,
         seq: u64,
         at: Timestamp,
     }
-    let line = str::from_utf8(line).ok()?;
-    let entry = serde_json::from_str(line).and_then(|Envelope { v, seq, at }| {
-        Ok(Entry { v, seq, at, event: serde_json::from_str(line)? })
-    });
-    entry.inspect_err(|error| tracing::debug!(%error, "skipped a line")).ok()
+    let (comma, _) = line.match_indices(',').nth(2)?;
+    let Envelope { v, seq, at } = serde_json::from_str(&[&line[..comma], "}"].concat()).ok()?;
+    let event = serde_json::from_str(&["{", &line[comma + 1..]].concat()).ok()?;
+    Some(Entry { v, seq, at, event })
 }
 
 fn lines_of(path: &Path) -> io::Result<impl Iterator<Item = io::Result<Vec<u8>>>> {
@@ -218,6 +225,23 @@ mod tests {
         writer.append(hint("after")).unwrap();
 
         assert_eq!(Journal::open(writer.path).unwrap().state().hints, ["before", "after"]);
+    }
+
+    #[test]
+    fn the_order_of_fields_does_not_matter() {
+        let mut fields = [
+            r#""v":1"#,
+            r#""seq":7"#,
+            r#""at":"1970-01-01T00:00:00Z""#,
+            r#""event":"steered""#,
+            r#""text":"a, b, c, d""#,
+        ];
+        let entry = Entry { v: 1, seq: 7, at: Timestamp::UNIX_EPOCH, event: hint("a, b, c, d") };
+        for _ in 0..fields.len() {
+            let line = format!("{{{}}}\n", fields.join(","));
+            assert_eq!(parse(line.as_bytes()).as_ref(), Some(&entry), "{line}");
+            fields.rotate_left(1);
+        }
     }
 
     #[test]
