@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use detect::{Files, Names};
 use host::git::{self, Objects, Oid};
+use host::shared::Shared;
 use host::text_file::read_text;
 use plan::{Plan, Story};
 use runner::{Check, NOTES, Origin};
 
 use crate::project::Project;
-use crate::shared::Shared;
 
 pub(crate) struct Checklist {
     known: Shared<Vec<Check>>,

@@ -32,7 +32,6 @@ mod running_work;
 mod saved_work;
 mod secrets;
 mod session;
-mod shared;
 mod starter;
 mod stop;
 mod store;

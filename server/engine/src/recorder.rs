@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use host::shared::Shared;
 use journal::{Event, Journal, Level, Phase, State};
 use message::{Error, Result, text};
 use plan::Plan;
@@ -11,7 +12,6 @@ use policy::rewording;
 
 use crate::project::Project;
 use crate::secrets;
-use crate::shared::Shared;
 use crate::store::Store;
 
 /// The journal is compacted each time that it has grown by this much.

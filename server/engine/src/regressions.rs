@@ -6,13 +6,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use host::git::{Objects, Oid};
+use host::shared::Shared;
 use journal::{CheckResult, Evidence, State};
 use plan::Plan;
 use protocol::Status;
 use runner::{Check, Origin};
 
 use crate::checklist;
-use crate::shared::Shared;
 
 /// One run of a command.
 pub(crate) struct CommandRun {

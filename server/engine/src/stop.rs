@@ -1,10 +1,9 @@
 //! Ending a run early, and refusing to begin inside one.
 
 use host::process::Cancel;
+use host::shared::Shared;
 use journal::EndReason;
 use message::{Error, Result};
-
-use crate::shared::Shared;
 
 pub(crate) struct StopSignal {
     pub(crate) cancel: Cancel,

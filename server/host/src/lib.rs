@@ -10,4 +10,5 @@ pub mod process;
 mod rename;
 pub mod sandbox;
 pub mod secrets;
+pub mod shared;
 pub mod text_file;

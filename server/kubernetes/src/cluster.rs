@@ -1,12 +1,13 @@
 //! What all Jobs of one process share: the namespace, and how long an obstacle is waited out.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use host::process::Cancel;
+use host::shared::Shared;
 use message::{Error, Result};
 use settings::Kubernetes;
 
@@ -37,7 +38,7 @@ pub struct Cluster {
     kubectl: OnceLock<Result<Kubectl>>,
     has_worked: AtomicBool,
     tell: Box<dyn Fn(String) + Send + Sync>,
-    told: Mutex<HashSet<Kind>>,
+    told: Shared<HashSet<Kind>>,
 }
 
 /// Since when one pod has met each kind of obstacle.
@@ -60,7 +61,7 @@ impl Cluster {
             kubectl: OnceLock::new(),
             has_worked: AtomicBool::default(),
             tell: Box::new(tell),
-            told: Mutex::default(),
+            told: Shared::default(),
         }
     }
 
@@ -132,7 +133,7 @@ impl Cluster {
     /// A pod has answered, or did so before a crash.
     pub(crate) fn note_work(&self) {
         self.has_worked.store(true, Ordering::Relaxed);
-        if self.told().remove(&Kind::Unreachable) {
+        if self.told.get().remove(&Kind::Unreachable) {
             self.tell("the cluster answers again".into());
         }
     }
@@ -164,7 +165,7 @@ impl Cluster {
         if waited > patience {
             return Err(error);
         }
-        if kind != Kind::Starting && patience > FIRST_PATIENCE && self.told().insert(kind) {
+        if kind != Kind::Starting && patience > FIRST_PATIENCE && self.told.get().insert(kind) {
             self.tell(format!("waiting, since {}", error.cause));
         }
         let longest = Duration::from_secs(5);
@@ -174,10 +175,6 @@ impl Cluster {
         } else {
             Ok(())
         }
-    }
-
-    fn told(&self) -> MutexGuard<'_, HashSet<Kind>> {
-        self.told.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -3,15 +3,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use detect::{Files, Names};
 use host::git::{ChangeKind, Objects, Oid};
+use host::shared::Shared;
 
 /// By the worktree that was listed, or by none for a tree itself.
 type Listings = BTreeMap<Option<PathBuf>, (Oid, Arc<Names>)>;
 
-static LAST: Mutex<Listings> = Mutex::new(BTreeMap::new());
+static LAST: Shared<Listings> = Shared::new(BTreeMap::new());
 
 /// The names of `files`, which are those of `tree`, or of the `worktree` that holds it.
 pub fn names_of(
@@ -19,18 +20,17 @@ pub fn names_of(
     (objects, tree): (&Objects, Oid),
     worktree: Option<&Path>,
 ) -> Arc<Names> {
-    let (last, key) =
-        (|| LAST.lock().unwrap_or_else(PoisonError::into_inner), worktree.map(Path::to_owned));
+    let key = worktree.map(Path::to_owned);
     let has_same_names = |(listed, _): &(Oid, _)| {
         let changes = objects.changed_paths(*listed, tree);
         changes.is_ok_and(|changes| changes.iter().all(|it| it.kind == ChangeKind::Modified))
     };
-    let known = last().get(&key).cloned();
+    let known = LAST.get().get(&key).cloned();
     let names = match known.filter(has_same_names) {
         Some((_, names)) => names,
         None => Arc::new(Names::of(&files.paths())),
     };
-    last().insert(key, (tree, names.clone()));
+    LAST.get().insert(key, (tree, names.clone()));
     names
 }
 

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use host::files;
 use host::lock::Lock;
+use host::shared::Shared;
 use message::Result;
 
-use crate::shared::Shared;
 use crate::store::Store;
 
 /// A workspace keeps its number between jobs, since its setup may have made a database for it.

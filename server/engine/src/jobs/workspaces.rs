@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use agents::Agent;
 use host::sandbox::{Confinement, Engine, Sandbox};
+use host::shared::Shared;
 use kubernetes::Cluster;
 use message::{Error, Result, text};
 use runner::{Job, Machine, Neighbours, Rules, Setup, Task, Work};
@@ -16,7 +17,6 @@ use crate::checklist::Checklist;
 use crate::project::Project;
 use crate::recorder::Recorder;
 use crate::regressions::Regressions;
-use crate::shared::Shared;
 use crate::stop::StopSignal;
 use crate::store::Store;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use host::git::{Head, Oid, Repository, Unfinished, branch_ref};
+use host::shared::Shared;
 use message::{Error, Result, text};
 use plan::Plan;
 use protocol::Status;
@@ -12,7 +13,6 @@ use super::entry::queued_branch;
 use super::merge_queue::MergeQueue;
 use crate::project::Project;
 use crate::recorder::Recorder;
-use crate::shared::Shared;
 use crate::stop::StopSignal;
 use crate::store::Store;
 use crate::{apart, monitor};

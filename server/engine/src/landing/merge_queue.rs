@@ -7,9 +7,8 @@ use std::sync::{Arc, MutexGuard, OnceLock};
 
 use host::git::Oid;
 use host::process::Cancel;
+use host::shared::Shared;
 use runner::{Check, Work};
-
-use crate::shared::Shared;
 
 #[derive(Default)]
 pub(super) struct MergeQueue(Shared<Vec<Arc<Member>>>);

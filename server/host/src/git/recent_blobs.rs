@@ -4,9 +4,11 @@
 //! the `before` of two queue entries. Comparing it is many times as fast as hashing it again.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use git2::Oid;
+
+use crate::shared::Shared;
 
 /// Two versions each of the plan and the log, and a few notes.
 const MAX_BLOBS: usize = 8;
@@ -15,26 +17,22 @@ type Blobs = VecDeque<(Oid, Vec<u8>)>;
 
 /// Its clones share what they know.
 #[derive(Clone, Default)]
-pub(super) struct RecentBlobs(Arc<Mutex<Blobs>>);
+pub(super) struct RecentBlobs(Arc<Shared<Blobs>>);
 
 impl RecentBlobs {
     pub(super) fn id_of(&self, content: &[u8]) -> Option<Oid> {
-        self.lock().iter().find(|(_, known)| known == content).map(|(id, _)| *id)
+        self.0.get().iter().find(|(_, known)| known == content).map(|(id, _)| *id)
     }
 
     pub(super) fn add(&self, id: Oid, content: &[u8]) {
-        let mut blobs = self.lock();
+        let mut blobs = self.0.get();
         blobs.truncate(MAX_BLOBS - 1);
         blobs.push_front((id, content.to_vec()));
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Blobs> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl std::fmt::Debug for RecentBlobs {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_list().entries(self.lock().iter().map(|(id, _)| id)).finish()
+        formatter.debug_list().entries(self.0.get().iter().map(|(id, _)| id)).finish()
     }
 }

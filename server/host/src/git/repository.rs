@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use git2::Oid;
 
@@ -14,6 +14,7 @@ use super::error::Result;
 use super::plain_objects::PlainObjects;
 use super::recent_blobs::RecentBlobs;
 use crate::lock::Lock;
+use crate::shared::Shared;
 
 /// The first with `git hook run`.
 const OLDEST_GIT: [u32; 2] = [2, 36];
@@ -57,7 +58,7 @@ pub struct Repository {
     pub location: Location,
     lock: Option<Lock>,
     runs_hooks: bool,
-    plain_objects: Arc<Mutex<Option<PlainObjects>>>,
+    plain_objects: Arc<Shared<Option<PlainObjects>>>,
     recent_blobs: RecentBlobs,
 }
 
@@ -211,7 +212,7 @@ impl Repository {
     }
 
     fn ask_plain_objects<T>(&self, ask: impl FnOnce(&mut PlainObjects) -> Result<T>) -> Result<T> {
-        let mut kept = self.plain_objects.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.plain_objects.get();
         let Location { root, git_dir, common_dir } = &self.location;
         // The configuration can depend on the branch.
         let others = [git_dir.join("HEAD"), common_dir.join("info").join("attributes")];

@@ -3,16 +3,16 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use super::ProcessId;
 use super::output::append_privately;
+use crate::shared::Shared;
 
-static REGISTRY: Mutex<Option<PathBuf>> = Mutex::new(None);
+static REGISTRY: Shared<Option<PathBuf>> = Shared::new(None);
 
 /// From now on, lists every supervised process in `dir`.
 pub fn set_child_registry(dir: &Path) {
-    *REGISTRY.lock().unwrap_or_else(PoisonError::into_inner) = Some(dir.to_owned());
+    *REGISTRY.get() = Some(dir.to_owned());
 }
 
 /// An entry in the registry, given up when dropped.
@@ -20,7 +20,7 @@ pub fn set_child_registry(dir: &Path) {
 pub(super) struct Registered(Option<PathBuf>);
 
 pub(super) fn register(pid: u32) -> Registered {
-    let registry = REGISTRY.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let registry = REGISTRY.get().clone();
     let entry = registry.and_then(|registry| Some(registry.join(ProcessId::of(pid)?.to_string())));
     if let Some(Err(error)) = entry.as_deref().map(append_privately) {
         tracing::warn!(%error, "cannot put a process in the registry");

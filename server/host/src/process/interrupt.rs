@@ -1,16 +1,17 @@
 //! Ctrl-C and its kin.
 
 use std::io;
-use std::sync::{Mutex, PoisonError};
+
+use crate::shared::Shared;
 
 type Handler = Box<dyn Fn() + Send>;
 
-static HANDLERS: Mutex<Vec<Handler>> = Mutex::new(Vec::new());
+static HANDLERS: Shared<Vec<Handler>> = Shared::new(Vec::new());
 
 /// Calls `handler` on another thread for each Ctrl-C, SIGTERM or SIGHUP, which then no longer end
 /// this process. A SIGHUP that `nohup` has turned off stays off.
 pub fn on_interrupt(handler: impl Fn() + Send + 'static) {
-    let mut handlers = HANDLERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut handlers = HANDLERS.get();
     if handlers.is_empty()
         && let Err(error) = catch_interrupts(call_handlers)
     {
@@ -20,7 +21,7 @@ pub fn on_interrupt(handler: impl Fn() + Send + 'static) {
 }
 
 fn call_handlers() {
-    for handler in HANDLERS.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+    for handler in HANDLERS.get().iter() {
         handler();
     }
 }

@@ -16,7 +16,6 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitCode, ExitStatus};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -37,6 +36,7 @@ use crate::process::{
     Cancel, Exit, Launch, Limits, ProcessId, Registered, current_program, on_interrupt, register,
     run,
 };
+use crate::shared::Shared;
 
 pub(super) const JOB: &str = "--internal-guard";
 
@@ -50,7 +50,7 @@ const CLEANUP_TIME: Duration = Duration::from_secs(15);
 /// A child and all that it starts, as the worker sees them.
 pub(crate) struct Tree {
     socket: UnixStream,
-    guardian: Mutex<Option<(Child, Registered)>>,
+    guardian: Shared<Option<(Child, Registered)>>,
     guardian_id: Option<ProcessId>,
 }
 
@@ -71,7 +71,8 @@ impl Tree {
         drop(command);
 
         let (guardian_id, registered) = (ProcessId::of(guardian.id()), register(guardian.id()));
-        let tree = Tree { socket, guardian: Mutex::new(Some((guardian, registered))), guardian_id };
+        let tree =
+            Tree { socket, guardian: Shared::new(Some((guardian, registered))), guardian_id };
         let error = match send_stdin(&tree.socket, &child_stdin).and_then(|()| tree.read_number()) {
             Ok(0) => return Ok((tree, pipes)),
             Ok(code) => io::Error::from_raw_os_error(code),
@@ -98,7 +99,7 @@ impl Tree {
             self.guardian_id.into_iter().for_each(end_family);
             KILLED
         }));
-        let guardian = self.guardian.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let guardian = self.guardian.get().take();
         if let Some((mut guardian, _registered)) = guardian {
             let _ = guardian.wait();
         }

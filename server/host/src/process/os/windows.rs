@@ -8,9 +8,9 @@ use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode, Stdio};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{io, ptr, thread};
 
@@ -39,6 +39,7 @@ use super::pipes::{Pipes, Streams};
 use crate::process::error::Error;
 use crate::process::launch::SHELL;
 use crate::process::{Exit, Launch, ProcessId, Registered, register};
+use crate::shared::Shared;
 
 /// A console of its own, with no window, keeps Ctrl-C from a child.
 const APART: u32 = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
@@ -48,7 +49,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// A child and all that it starts.
 pub(crate) struct Tree {
     job: Job,
-    child: Mutex<Child>,
+    child: Shared<Child>,
     stopped: AtomicBool,
     cleanup: Option<Launch>,
     _registered: Registered,
@@ -76,7 +77,7 @@ impl Tree {
         let tree = Tree {
             job,
             _registered: register(child.id()),
-            child: Mutex::new(child),
+            child: Shared::new(child),
             stopped: AtomicBool::new(false),
             cleanup: cleanup.map(|(program, args)| Launch::new(program, &launch.cwd).args(args)),
         };
@@ -93,7 +94,7 @@ impl Tree {
 
     /// Returns when the child and all that it started are gone.
     pub(crate) fn wait(&self) -> Exit {
-        let status = self.child.lock().unwrap_or_else(PoisonError::into_inner).wait();
+        let status = self.child.get().wait();
         self.job.terminate();
         let deadline = Instant::now() + PATIENCE;
         while self.job.has_processes() && Instant::now() < deadline {
