@@ -249,6 +249,40 @@ fn what_a_failed_attempt_wrote_reaches_a_branch_that_the_user_has_left() {
 }
 
 #[test]
+fn what_a_failed_attempt_added_while_the_user_was_away_outlasts_a_held_up_story() {
+    for meanwhile in [
+        "git worktree remove ../other; git switch -q main",
+        "git -C ../other commit -q --allow-empty -m Mine; git worktree remove ../other",
+    ] {
+        let project = Project::with_plan("PLAN.md", "- [ ] A-1: One\n")
+            .file("progress.txt", "# Log\n")
+            .check("test ! -e broken");
+        let agent = || project.agent();
+        agent()
+            .on_call(1)
+            .runs("echo '- [ ] A-2: Two' >> PLAN.md")
+            .learns("it broke")
+            .writes("broken");
+        agent().on_call(2).runs("rm -f broken");
+        agent().on_call(1).waits_at("agent");
+        agent().succeeds();
+        let run = project.spawn("run --max-iterations 2");
+        project.reach("agent");
+        project.shell("git switch -qc side; git worktree add -q ../other main");
+        project.open("agent");
+        run.finish().exits(1).prints("another worktree");
+
+        project.shell(meanwhile);
+        project.run("land").exits(0);
+
+        project.git("switch -q main");
+        assert_eq!(project.git("status --porcelain"), "", "{meanwhile}");
+        assert_eq!(project.read("PLAN.md"), "- [x] A-1: One\n- [ ] A-2: Two\n", "{meanwhile}");
+        assert_eq!(project.read("progress.txt").matches("it broke").count(), 1, "{meanwhile}");
+    }
+}
+
+#[test]
 fn a_note_in_an_untracked_log_does_not_keep_the_user_from_switching_back() {
     // They leave before the story is committed, or while it waits in the queue.
     for is_queued in [false, true] {

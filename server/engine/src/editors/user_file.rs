@@ -28,7 +28,8 @@ const MAX_VERSIONS: usize = 1000;
 /// A row of writes with nobody else's between them.
 ///
 /// It is stored as MessagePack, since every landing would otherwise escape the whole plan and log.
-/// Earlier releases stored JSON.
+/// That keeps the fields by position, so a new one goes last, with a default. Earlier releases
+/// stored JSON.
 #[derive(Debug, Serialize, Deserialize)]
 struct Writes {
     /// From the root.

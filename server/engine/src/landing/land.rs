@@ -4,7 +4,6 @@ use host::git::{Obstacle, Unfinished};
 use host::plan_folder;
 use journal::{Event, Obstruction};
 use message::{Error, Result, text};
-use runner::FileChange;
 
 use super::entry::QueueEntry;
 use super::locked::LockedQueue;
@@ -18,8 +17,10 @@ use crate::transaction::require_writable;
 /// to look again.
 pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
     let branch = queue.branch;
-    while let Some(entry) = queue.entries.first().cloned() {
-        if let Some((Obstruction { reason, files }, is_passing)) = land_entry(queue, &entry)? {
+    loop {
+        let entries = next_to_land(queue).to_vec();
+        let Some(entry) = entries.last() else { break };
+        if let Some((Obstruction { reason, files }, is_passing)) = land_entries(queue, &entries)? {
             let now = QueueView::read(branch)?;
             let has_moved = now.tip != queue.tip || now.is_checked_out != queue.is_checked_out;
             if is_passing || has_moved || !now.broken.is_empty() {
@@ -51,9 +52,18 @@ pub(super) fn land(queue: &mut LockedQueue) -> Result<bool> {
         if entry.is_on_branch {
             branch.recorder.record(Event::LandingDisturbed { attempt })?;
         }
-        queue.remove(&entry.name)?;
+        entries.iter().try_for_each(|entry| queue.remove(&entry.name))?;
     }
     Ok(true)
+}
+
+/// The first entry. If the user has left the branch, what failed attempts wrote gets there only in
+/// the next story's commit, so those entries land with that story or not at all.
+fn next_to_land<'a>(queue: &'a QueueView) -> &'a [QueueEntry] {
+    match queue.entries.iter().position(|entry| entry.commit.is_some()) {
+        Some(story) if !queue.is_checked_out => &queue.entries[..=story],
+        _ => queue.entries.get(..1).unwrap_or_default(),
+    }
 }
 
 /// Completes a landing that was cut short after the branch had moved, since its story would
@@ -74,11 +84,15 @@ pub(crate) fn finish_interrupted(queue: &mut LockedQueue) -> Result<()> {
     Ok(())
 }
 
-/// Gives what is in the way, and whether that passes by itself.
-fn land_entry(queue: &mut LockedQueue, entry: &QueueEntry) -> Result<Option<(Obstruction, bool)>> {
+/// Gives what is in the way, and whether that passes by itself. Only the last entry has a commit.
+fn land_entries(
+    queue: &mut LockedQueue,
+    entries: &[QueueEntry],
+) -> Result<Option<(Obstruction, bool)>> {
+    let Some(last) = entries.last() else { return Ok(None) };
     let root = &queue.branch.project.root;
-    let in_file = |problem: Error, change: &FileChange| {
-        Some((Obstruction { reason: problem.cause, files: vec![change.path.clone()] }, false))
+    let in_file = |problem: Error, path: &String| {
+        Some((Obstruction { reason: problem.cause, files: vec![path.clone()] }, false))
     };
     let has_left = || {
         let reason = format!("you have left the branch {}", queue.branch.name);
@@ -86,69 +100,71 @@ fn land_entry(queue: &mut LockedQueue, entry: &QueueEntry) -> Result<Option<(Obs
     };
     // Such a story is committed again, and needs the entries before it for that.
     for later in &queue.entries {
-        if !entry.is_on_branch && queue.adds_log_left_behind(later)? {
+        if !last.is_on_branch && queue.adds_log_left_behind(later)? {
             return Ok(Some((has_left(), queue.plan()?.is_ok())));
         }
     }
-    let mut changes = Vec::new();
-    for change in entry.changes(&queue.objects)? {
-        if queue.is_in_checkout(&change.path)? {
-            changes.push(change);
-        } else if !queue.has_queued_stories() {
-            // The next story's commit will take these learnings to the branch.
-            return Ok(Some((has_left(), false)));
+    let mut paths = Vec::new();
+    for path in entries.iter().flat_map(|entry| &entry.meta.files) {
+        if !queue.is_in_checkout(path)? {
+            if last.commit.is_none() {
+                return Ok(Some((has_left(), false)));
+            }
+        } else if !paths.contains(&path) {
+            paths.push(path);
         }
     }
     let mut merged = Vec::new();
-    for change in &changes {
-        let (path, saved) = (root.join(&change.path), queue.saved(&change.path)?);
-        host::files::require_writable(&path)
-            .map_err(|error| Error::file("write", &path, &error))?;
-        let inside = queue.branch.project.destination(&path);
-        match inside.and_then(|_| queue.merge(&entry.meta, change, saved.as_deref())) {
+    for &path in &paths {
+        let (file, saved) = (root.join(path), queue.saved(path)?);
+        host::files::require_writable(&file)
+            .map_err(|error| Error::file("write", &file, &error))?;
+        let inside = queue.branch.project.destination(&file);
+        match inside.and_then(|_| queue.merge_all(entries, path, saved.clone())) {
             Ok(content) => {
-                if plan_folder::named_by(&change.path).is_some() {
+                if plan_folder::named_by(path).is_some() {
                     let [old, new] = [&saved, &content]
                         .map(|it| String::from_utf8_lossy(it.as_deref().unwrap_or_default()));
-                    require_writable(&path, &plan::folder::changes(&old, &new))?;
+                    require_writable(&file, &plan::folder::changes(&old, &new))?;
                 }
                 merged.push((saved, content));
             }
-            Err(problem) => return Ok(in_file(problem, change)),
+            Err(problem) => return Ok(in_file(problem, path)),
         }
     }
 
-    if let (Some(commit), false) = (entry.commit, entry.is_on_branch) {
+    if let (Some(commit), false) = (last.commit, last.is_on_branch) {
         // A disk that is found full only afterwards leaves the user's files behind their branch.
-        let contents = (changes.iter().zip(&merged))
-            .filter_map(|(change, (_, content))| Some((change, content.as_deref()?)));
-        if let Some((change, longest)) = contents.max_by_key(|(_, content)| content.len()) {
+        let contents = (paths.iter().zip(&merged))
+            .filter_map(|(path, (_, content))| Some((path, content.as_deref()?)));
+        if let Some((path, longest)) = contents.max_by_key(|(_, content)| content.len()) {
             host::files::require_room(&queue.branch.repository.location.git_dir, longest)
-                .map_err(|error| Error::file("write", &root.join(&change.path), &error))?;
+                .map_err(|error| Error::file("write", &root.join(path), &error))?;
         }
-        if let Some(obstacle) = queue.advance(commit, &entry.meta.files)? {
+        if let Some(obstacle) = queue.advance(commit, &last.meta.files)? {
             return Ok(Some((describe(&obstacle), obstacle.is_passing())));
         }
-        queue.view.entries[0].is_on_branch = true;
+        queue.view.entries[entries.len() - 1].is_on_branch = true;
     }
 
-    for (change, (saved, merged)) in changes.iter().zip(merged) {
+    for (path, (saved, merged)) in paths.into_iter().zip(merged) {
         // The commit has brought this file to a branch that the user has left.
-        if !queue.is_in_checkout(&change.path)? {
+        if !queue.is_in_checkout(path)? {
             continue;
         }
         let mut problem = None;
-        queue.transaction.edit_file(&root.join(&change.path), |now| {
+        queue.transaction.edit_file(&root.join(path), |now| {
             if now == saved.as_deref() {
                 return Ok(merged.clone());
             }
-            let merged = queue.merge(&entry.meta, change, now);
+            let now = now.map(<[u8]>::to_vec);
+            let merged = queue.merge_all(entries, path, now.clone());
             problem = merged.as_ref().err().cloned();
-            Ok(merged.unwrap_or(now.map(<[u8]>::to_vec)))
+            Ok(merged.unwrap_or(now))
         })?;
-        queue.view.saved.get_mut().remove(&change.path);
+        queue.view.saved.get_mut().remove(path);
         if let Some(problem) = problem {
-            return Ok(in_file(problem, change));
+            return Ok(in_file(problem, path));
         }
     }
     Ok(None)

@@ -106,8 +106,17 @@ impl<'a> QueueView<'a> {
 
     /// One of them.
     pub(super) fn file(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let mut content = self.saved(path)?;
-        for entry in &self.entries {
+        self.merge_all(&self.entries, path, self.saved(path)?)
+    }
+
+    /// A file's `content` with the changes of `entries` to it.
+    pub(super) fn merge_all(
+        &self,
+        entries: &[QueueEntry],
+        path: &str,
+        mut content: Option<Vec<u8>>,
+    ) -> Result<Option<Vec<u8>>> {
+        for entry in entries {
             if let Some(change) = entry.change(&self.objects, path)? {
                 content = self.merge(&entry.meta, &change, content.as_deref())?;
             }
