@@ -40,6 +40,7 @@ test("from a plain folder to a landed story, with no terminal", async (t) => {
   await window.view.getByText("take the tour").click();
   await window.page.getByText("Step once, then let it run").first().waitFor();
   await window.webview.getByText("A plan is a list of small stories").waitFor();
+  assert.equal(await window.tab("Setup VS Code").count(), 0);
   await window.photograph("walkthrough");
 
   await setUp.click();

@@ -69,12 +69,14 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-/** The first request of a window can come before VS Code has read the extensions' walkthroughs. */
+/**
+ * VS Code reads the extensions' walkthroughs only when it is first asked about one, and answers that
+ * request with its own. So it is first asked about a step that does not exist, which it refuses.
+ */
 async function openTour({ extension }: ExtensionContext): Promise<void> {
-  const open = (): Thenable<void> =>
-    commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`);
-  await open();
-  await open();
+  const tour = `${extension.id}#start`;
+  await Promise.allSettled([commands.executeCommand("welcome.markStepIncomplete", `${tour}#none`)]);
+  await commands.executeCommand("workbench.action.openWalkthrough", tour);
 }
 
 /** Any Markdown file wakes the extension, so it complains only where Ralph is plainly in use. */
