@@ -8,6 +8,7 @@ import { basename, join } from "node:path";
 import { chromium } from "playwright-core";
 
 import { bareEnvironment, PATIENCE_MILLIS, Project, required, scratch, until } from "./project.mjs";
+import { installServiceWorker } from "./service-worker.mjs";
 import { untilWatched } from "./watcher.mjs";
 import { Window } from "./window.mjs";
 
@@ -136,6 +137,7 @@ export class Editor {
       await folder.waitFor({ timeout: PATIENCE_MILLIS / 2 }).catch(load);
       await folder.waitFor();
     }
+    await installServiceWorker(page);
     for (const { root } of projects) await untilWatched(root);
     return new Window(page);
   }
