@@ -248,31 +248,32 @@ fn what_a_failed_attempt_wrote_reaches_a_branch_that_the_user_has_left() {
     assert_contains(&project.read("progress.txt"), "it broke");
 }
 
+/// A failed attempt has added A-2. A-1 is queued, since `main` is checked out in `../other`.
+fn held_up_after_a_failed_attempt() -> Project {
+    let project = Project::with_plan("PLAN.md", "- [ ] A-1: One\n")
+        .file("progress.txt", "# Log\n")
+        .check("test ! -e broken");
+    project.agent().on_call(1).runs("echo '- [ ] A-2: Two' >> PLAN.md").learns("it broke");
+    project.agent().on_call(1).writes("broken").waits_at("agent");
+    project.agent().on_call(2).runs("rm -f broken");
+    project.agent().succeeds();
+    let run = project.spawn("run --max-iterations 2");
+    project.reach("agent");
+    project.shell("git switch -qc side; git worktree add -q ../other main");
+    project.open("agent");
+    run.finish().exits(1).prints("another worktree");
+    project
+}
+
 #[test]
-fn what_a_failed_attempt_added_while_the_user_was_away_outlasts_a_held_up_story() {
+fn what_a_failed_attempt_added_outlasts_a_story_that_is_held_up() {
     for meanwhile in [
         "git worktree remove ../other; git switch -q main",
         "git -C ../other commit -q --allow-empty -m Mine; git worktree remove ../other",
     ] {
-        let project = Project::with_plan("PLAN.md", "- [ ] A-1: One\n")
-            .file("progress.txt", "# Log\n")
-            .check("test ! -e broken");
-        let agent = || project.agent();
-        agent()
-            .on_call(1)
-            .runs("echo '- [ ] A-2: Two' >> PLAN.md")
-            .learns("it broke")
-            .writes("broken");
-        agent().on_call(2).runs("rm -f broken");
-        agent().on_call(1).waits_at("agent");
-        agent().succeeds();
-        let run = project.spawn("run --max-iterations 2");
-        project.reach("agent");
-        project.shell("git switch -qc side; git worktree add -q ../other main");
-        project.open("agent");
-        run.finish().exits(1).prints("another worktree");
-
+        let project = held_up_after_a_failed_attempt();
         project.shell(meanwhile);
+
         project.run("land").exits(0);
 
         project.git("switch -q main");
@@ -280,6 +281,19 @@ fn what_a_failed_attempt_added_while_the_user_was_away_outlasts_a_held_up_story(
         assert_eq!(project.read("PLAN.md"), "- [x] A-1: One\n- [ ] A-2: Two\n", "{meanwhile}");
         assert_eq!(project.read("progress.txt").matches("it broke").count(), 1, "{meanwhile}");
     }
+}
+
+#[test]
+fn what_a_failed_attempt_added_does_not_come_back_once_its_story_is_on_the_branch() {
+    let project = held_up_after_a_failed_attempt();
+    project.shell("git worktree remove ../other; git switch -q main");
+    project.git(&format!("merge -q --ff-only {}", project.story("A-1").commit.unwrap()));
+    project.edit("PLAN.md", "- [ ] A-2: Two\n", "");
+
+    project.run("land").exits(0);
+
+    assert_eq!(project.read("PLAN.md"), "- [x] A-1: One\n");
+    assert_eq!(project.read("progress.txt").matches("it broke").count(), 1);
 }
 
 #[test]

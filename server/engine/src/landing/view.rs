@@ -65,6 +65,7 @@ impl<'a> QueueView<'a> {
             entry.is_on_branch =
                 entry.commit.map_or(Ok(false), |it| has_reached(&objects, head.target, it))?;
         }
+        drop_carried_changes(&objects, &mut entries)?;
         let (tip, is_checked_out) = (head.target, head.is_head);
         Ok(Self {
             branch,
@@ -310,6 +311,24 @@ pub(super) fn merge_plan(
         }
     }
     (file, merged)
+}
+
+/// What failed attempts wrote into tracked files is in the next story's commit. Once the branch has
+/// that, merging it again would undo what the user has done to it since.
+fn drop_carried_changes(objects: &Objects, entries: &mut [QueueEntry]) -> Result<()> {
+    let mut carrier = None;
+    for entry in entries.iter_mut().rev() {
+        if entry.commit.is_some() {
+            carrier = if entry.is_on_branch { entry.commit } else { None };
+        } else if let Some(commit) = carrier {
+            for path in std::mem::take(&mut entry.meta.files) {
+                if objects.entry(commit, &path)?.is_none() {
+                    entry.meta.files.push(path);
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Whether the branch has a commit, or the copy that an amend or a rebase has made of it.
