@@ -6,6 +6,7 @@ mod claims;
 mod crashes;
 mod git_setups;
 mod in_place;
+mod left_branch;
 mod limits;
 mod mixer;
 mod plan_guard;
